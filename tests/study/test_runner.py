@@ -102,3 +102,15 @@ def test_a_store_without_points_opens(toy_study):
     with closing(sqlite3.connect(toy_study.with_name("toy.runs.sqlite"))) as database:
         database.execute("DROP TABLE points")
     assert run(toy_study) == (chains, {})
+
+
+def test_runs_of_an_edited_function_or_setting_stay_visible_with_the_reason(toy_study):
+    run(toy_study, POINTS[:2])
+    before = fl.status(toy_study).runs["strength_MPa"].tolist()
+    toy_study.write_text(toy_study.read_text().replace("[limits]", "[stages.settings]\npause_s = 0\n[limits]"))
+    assert set(fl.status(toy_study).runs["note"]) == {"stage 'form': pause_s was not given"}
+    model = toy_study.with_name("model.py")
+    model.write_text(model.read_text().replace("100 - ", "200 - "))
+    found = fl.status(toy_study)
+    assert (found.counts, found.best, found.runs["strength_MPa"].tolist()) == ({"outdated": 2}, None, before)
+    assert found.runs["note"].str.contains("stage 'test': an older solver or card").all()

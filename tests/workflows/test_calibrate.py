@@ -132,12 +132,29 @@ def test_only_a_change_to_a_calibrated_stage_makes_it_stale(study, sizes):
     assert outputs(study, time_h=3)["size_nm"] == corrected
     for path, old, new in ((study, "start_nm = 10", "start_nm = 11"), (study.with_name("grow.py"), "+", "-")):
         edit(path, old, new)
-        with pytest.warns(fl.InputWarning, match="stale.*stage 'grow'.*Calibrate again"):
-            stale = fl.Study.load(study)
-        assert stale.calibration is None
-        assert "rate" not in stale.stages[0].settings
+        with pytest.raises(fl.InputError, match=r"stale.*stage 'grow'.*size_nm.*went from.*again to sizes\.csv"):
+            fl.simulate(study)
         edit(path, new, old)
     assert fl.Study.load(study).calibration
+
+
+def test_an_edit_that_changes_no_result_keeps_the_calibration(study, sizes):
+    fl.calibrate(study, sizes, workers=1)
+    corrected = outputs(study, time_h=3)["size_nm"]
+    edit(study.with_name("grow.py"), "return", "# grows in a straight line\n    return")
+    study.with_suffix(".runs.sqlite").unlink()
+    assert outputs(study, time_h=3)["size_nm"] == corrected
+
+
+def test_a_stale_calibration_hides_no_run(study, sizes):
+    fl.calibrate(study, sizes, workers=1)
+    size_nm = fl.simulate(study, {"time_h": 9}).outputs["size_nm"]
+    edit(study, "start_nm = 10", "start_nm = 11")
+    with pytest.warns(fl.InputWarning, match="stale"):
+        found = fl.status(study)
+    assert found.best is None
+    assert found.counts.keys() == {"outdated"}
+    assert found.runs.set_index("time_h").loc[9, "size_nm"] == size_nm
 
 
 def test_a_damaged_file_is_refused_and_can_be_replaced(study, sizes):
@@ -145,7 +162,7 @@ def test_a_damaged_file_is_refused_and_can_be_replaced(study, sizes):
     saved = json.loads(path.read_text())
     for text, message in (
         ("{", "not a calibration"),
-        (json.dumps(saved | {"format_version": 2}), "Upgrade"),
+        (json.dumps(saved | {"format_version": 99}), "Upgrade"),
         (json.dumps(saved | {"posterior": {}}), "draws of each constant"),
         (json.dumps(saved | {"inputs": {}}), "do not match the inputs"),
     ):
@@ -212,5 +229,5 @@ def test_macrographs_give_the_arc_efficiency(weld_study, card, open_report):
         (chain,) = runner.run([study.nominal], ["weld"])
     assert view_weld(study, chain).weld.procedure.passes[0].arc_efficiency == found["median"]
     edit(path.with_name("own.toml"), f"value = {card.thermal.ac1_C.value}", "value = 750.0")
-    with pytest.warns(fl.InputWarning, match="stale"):
-        assert fl.Study.load(path).calibration is None
+    with pytest.raises(fl.InputError, match="stale"):
+        fl.Study.load(path)

@@ -10,7 +10,7 @@ from fusionline.core.words import label, readable, split_unit, with_unit
 from fusionline.report.page import Block, Bullets, Grid, KeyFigures, Notice, Plot, Section, Text, write_page
 from fusionline.report.study_record import settings_grid
 from fusionline.report.traces import BLUE, GREY, ORANGE, axis, band, diagonal, dots, hover, line, log_axis
-from fusionline.study.calibration_fit import Findings
+from fusionline.study.calibration.fit import Findings
 from fusionline.study.study import Study
 from fusionline.surrogates.fitting import NORMAL_95
 

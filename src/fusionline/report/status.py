@@ -21,6 +21,8 @@ MOST_LISTED = 300
 
 def headline(search: SearchResult, counts: Mapping[str, int]) -> str:
     runs = f"Runs: {', '.join(f'{count:,} {status}' for status, count in counts.items()) or 'none yet'}."
+    if "outdated" in counts:
+        runs += " Outdated runs come from another solver, card or settings: they are listed, but not used."
     if (best := search.best) is None:
         return f"There is no result within the limits yet. {runs}"
     goals = search.trials.problem.goal.outputs

@@ -19,7 +19,7 @@ from fusionline.study.command_table import Reading
 from fusionline.study.command_template import filled, placeholder_names
 from fusionline.study.file import StageTable
 from fusionline.study.processes import is_abandoned, run_program
-from fusionline.study.solver import Arguments, CannotRun, Run
+from fusionline.study.solver import Arguments, CannotRun, Run, Unchecked
 
 RUNS_FOLDER, INPUTS, OUTPUT_LOG, ERROR_LOG = "runs", "run.inputs.json", "run.stdout.log", "run.stderr.log"
 LOG_TAIL_BYTES = 4096
@@ -27,7 +27,7 @@ _SPECIAL_IN_BATCH_FILES = re.compile(r'[&|<>^%!"\r\n]')
 
 
 @dataclass(frozen=True)
-class CommandSolver:
+class CommandSolver(Unchecked):
     """Each attempt has a new folder, so whatever is read there was written by that attempt."""
 
     words: Sequence[str]
@@ -71,16 +71,10 @@ class CommandSolver:
     def outputs(self) -> Sequence[str]:
         return [*self.readings]
 
-    def prepare(self, arguments: Arguments) -> Arguments:
-        return arguments
-
     def check(self, arguments: Arguments) -> None:
         if all(name in arguments for name in self.requires):
             for text in (*self.words[1:], *(text for text, _ in self.files.templates.values())):
                 filled(text, arguments)
-
-    def ignored(self, arguments: Arguments) -> Sequence[str]:
-        return ()
 
     def __call__(self, arguments: Arguments) -> Run:
         for _ in range(1 + self.retries):

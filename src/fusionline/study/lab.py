@@ -26,21 +26,19 @@ class Run:
     is_dropped: bool = False
     by_hand: tuple[str, ...] = ()  # the stages that a person has done, or is to do
     to_do: tuple[str, ...] = ()
+    is_outdated: bool = False  # computed by an older solver, or with another card or other settings
 
     @property
     def status(self) -> str:
-        trial = self.trial
-        return (
-            "dropped"
-            if self.is_dropped
-            else "failed"
-            if trial.failed
-            else "pending"
-            if trial.is_pending
-            else "done"
-            if trial.complete
-            else "screened"
-        )
+        if self.is_outdated:
+            return "outdated"
+        if self.is_dropped:
+            return "dropped"
+        if self.trial.failed:
+            return "failed"
+        if self.trial.is_pending:
+            return "pending"
+        return "done" if self.trial.complete else "screened"
 
 
 def entered_outputs(study: Study) -> list[str]:
@@ -114,7 +112,7 @@ def trials_of(study: Study, runs: list[Run]) -> Trials:
     """Replicates count as their mean, and as failed only if all that got farthest have."""
     trials, groups = Trials(problem_of(study)), defaultdict[bytes, list[Run]](list)
     for run in runs:
-        if not run.is_dropped:
+        if not (run.is_dropped or run.is_outdated):
             groups[study.space.key(run.trial.point)].append(run)
     for alike in groups.values():
         group = [run.trial for run in alike if run.by_hand] or [run.trial for run in alike]

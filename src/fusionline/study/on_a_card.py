@@ -1,29 +1,19 @@
-"""What the built-in simulators share: a material card, and a version."""
+"""What the built-in simulators share: a material card."""
 
-import hashlib
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 from typing import ClassVar
 
 from fusionline.core.errors import InputError
 from fusionline.materials.base import BaseCard
 from fusionline.materials.library import load_card
-from fusionline.study.solver import Arguments
-
-
-@cache
-def source_digest(*folders: str) -> str:
-    """The solver's own code is its version, so a stored run can never be stale."""
-    package = Path(__file__).parents[1]
-    patterns = [*(f"{folder}/*.py" for folder in ("core", "materials", "physics", *folders)), "study/*_simulators.py"]
-    paths = [path for pattern in patterns for path in sorted(package.glob(pattern))]
-    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()
+from fusionline.study.solver import Arguments, Unchecked
 
 
 @dataclass(frozen=True)
-class OnACard:
+class OnACard(Unchecked):
+    """A simulator declares its `version`. Raise it with any edit that changes a result, and pin the new results."""
+
     kind: ClassVar[type[BaseCard]]
     is_quick: ClassVar[bool] = False
 
@@ -38,6 +28,3 @@ class OnACard:
             except InputError as error:
                 raise InputError(f"material: {error}") from None
         return {**arguments, "material": self._cards[name]}
-
-    def ignored(self, arguments: Arguments) -> Sequence[str]:
-        return ()

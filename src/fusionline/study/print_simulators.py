@@ -16,7 +16,7 @@ from fusionline.materials.thermal import ZERO_CELSIUS_K
 from fusionline.physics.precipitation.solver import Precipitation
 from fusionline.physics.precipitation.steel import Composition, Martensite, Melt, age, cool
 from fusionline.physics.strength import Yield, eta_mechanisms_MPa, solid_solution_MPa, yield_strength
-from fusionline.study.on_a_card import OnACard, source_digest
+from fusionline.study.on_a_card import OnACard
 from fusionline.study.solver import Arguments, Run
 
 METALS = tuple(f"{element}_wt_pct" for element in ("Cr", "Ni", "Co", "Mo", "Ti", "Al"))
@@ -41,10 +41,6 @@ class _Printed(OnACard):
     options: ClassVar[type[Spec]] = Spec
     artefacts: ClassVar[Mapping[str, Sequence[str]]] = {}
 
-    @property
-    def version(self) -> str:
-        return f"{self.section} {source_digest('physics/precipitation')}"
-
     def check(self, arguments: Arguments) -> None:
         self.card(arguments).with_nominals(arguments)
         self.options.checked({key: arguments[key] for key in self.options.model_fields if key in arguments})
@@ -68,6 +64,7 @@ def _composition(values: Mapping[str, float], names: Sequence[str]) -> Compositi
 
 
 class OxideSimulator(_Printed):
+    version = "oxide 1"
     section = "oxide"
     accepts = ("material", *METALS, "O_wt_pct", "cooling_rate_K_s", *_constants("oxide", Oxide))
     requires = ("material",)
@@ -92,6 +89,7 @@ class _AgeingOptions(Spec):
 
 
 class AgeingSimulator(_Printed):
+    version = "eta 1"
     section, options = "eta", _AgeingOptions
     accepts = (
         "material",
@@ -134,6 +132,7 @@ class _StrengthOptions(Spec):
 
 
 class StrengthSimulator(_Printed):
+    version = "strength 1"
     section, options = "strength", _StrengthOptions
     reads = ("eta_strengthening_MPa", "solid_solution_MPa", "oxide_radius_nm", "oxide_fraction")
     requires = ("material", *reads)

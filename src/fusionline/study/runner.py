@@ -4,17 +4,20 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from fusionline.core.errors import InputError, warn
 from fusionline.core.progress import Progress, silent
 from fusionline.core.threads import one_blas_thread
 from fusionline.search.goals import Limit
+from fusionline.study.execution.earlier import EarlierRuns, why_outdated
 from fusionline.study.pool import Pool
 from fusionline.study.solver import Arguments, Solver, Timed
 from fusionline.study.stage import Stage
 from fusionline.study.store import RunStore
-from fusionline.study.study import Study
+
+if TYPE_CHECKING:  # loading a study may run it, to check its calibration
+    from fusionline.study.study import Study
 
 
 @dataclass
@@ -26,6 +29,7 @@ class ChainRun:
     artefacts: dict[str, Any] = field(default_factory=dict)
     problems: dict[str, str] = field(default_factory=dict)  # by stage name
     seconds: dict[str, float] = field(default_factory=dict, compare=False)  # by stage name, when it was computed
+    outdated: list[str] = field(default_factory=list)  # why its results no longer apply
 
     def values_for(self, stage: Stage, variables: Collection[str]) -> dict[str, Any] | None:
         """The stage's inputs and any overridden settings, or None if an upstream stage did not deliver."""
@@ -34,7 +38,7 @@ class ChainRun:
             return None
         return {name: known[name] for name in (*stage.inputs, *(name for name in self.inputs if name not in variables))}
 
-    def solved(self, study: Study) -> Iterator[tuple[Solver, Arguments]]:
+    def solved(self, study: "Study") -> Iterator[tuple[Solver, Arguments]]:
         """Each stage that gave something: its solver, and what that was given."""
         for stage in study.stages:
             values = self.values_for(stage, study.file.variables)
@@ -56,7 +60,7 @@ class Workers(Protocol):
 
 class Runner:
     def __init__(
-        self, study: Study, store: RunStore, workers: Workers, progress: Progress, retried: set[str] | None = None
+        self, study: "Study", store: RunStore, workers: Workers, progress: Progress, retried: set[str] | None = None
     ) -> None:
         """Unless `retried` is None, each stored failure whose key is not yet in it runs once more."""
         self.study, self._store, self._workers, self._progress = study, store, workers, progress
@@ -64,7 +68,7 @@ class Runner:
         self._problems: dict[str, dict[str, str | None]] = {stage.name: {} for stage in study.stages}
         self.computed = Counter[str]()
 
-    def for_study(self, study: Study) -> "Runner":
+    def for_study(self, study: "Study") -> "Runner":
         """For the same study under another calibration, on the same store and workers."""
         return Runner(study, self._store, self._workers, self._progress, self._retried)
 
@@ -88,18 +92,34 @@ class Runner:
         label: str = "",
         stored_only: bool = False,
         given: Sequence[Mapping[str, float]] | None = None,
+        remember: bool = True,
     ) -> list[ChainRun]:
         """`only` names the stages to run. With `stored_only`, nothing is computed or remembered.
 
         `given` holds each point's measured outputs. They are never replaced, and later stages read them.
+        Without `remember` the runs are stored, but their points are not listed as tried.
         """
         measured = [{}] * len(points) if given is None else given
         chains = [ChainRun(point, dict(outputs)) for point, outputs in zip(points, measured, strict=True)]
-        if not stored_only:
+        if remember and not stored_only:
             self._store.remember(points)
         for stage in self.study.stages:
             if not stage.is_manual and (only is None or stage.name in only):
                 self._run_stage(stage, chains, f"{label}: {stage.name}" if label else stage.name, stored_only)
+        return chains
+
+    def as_stored(self, points: Sequence[Mapping[str, Any]], oldest: bool = False) -> list[ChainRun]:
+        """The newest or oldest results that the store has for the points, from any solver, card and settings."""
+        chains = [ChainRun(point) for point in points]
+        for stage in self.study.stages:
+            earlier = EarlierRuns(self._store, stage)
+            for chain in chains:
+                values = chain.values_for(stage, self.study.file.variables)
+                if values is not None and (found := earlier.given(values)):
+                    stored = found[0 if oldest else -1]
+                    self._extend(chain, stage, stored.timed)
+                    if stored.key != stage.key(stage.arguments(values)):
+                        chain.outdated.append(why_outdated(stage, stored, values))
         return chains
 
     def _run_stage(self, stage: Stage, chains: list[ChainRun], label: str, stored_only: bool) -> None:
@@ -134,8 +154,7 @@ class Runner:
 
     def _keep(self, key: str, stage: Stage, chain: ChainRun, timed: Timed) -> None:
         values = chain.values_for(stage, self.study.file.variables) or {}
-        numbers = {name: value for name, value in values.items() if name not in chain.artefacts}
-        self._store.put(key, stage.name, {**stage.settings, **numbers}, *timed)
+        self._store.put(key, stage.name, stage.recorded(values), *timed)
         self.computed[stage.name] += 1
         if self._retried is not None:
             self._retried.add(key)
@@ -152,7 +171,7 @@ class Runner:
 
 @contextmanager
 def open_runner(
-    study: Study,
+    study: "Study",
     workers: int | None = None,
     progress: Progress = silent,
     scheduler: str | None = None,

@@ -57,6 +57,9 @@ class Solver(Protocol):
     def prepare(self, arguments: Arguments) -> Arguments:
         """Replace names of files by their contents, so that a run's key covers them."""
 
+    def decisive(self, arguments: Arguments) -> Arguments:
+        """The prepared arguments, without whatever in them cannot change the result."""
+
     def check(self, arguments: Arguments) -> None:
         """Raise `InputError` for bad arguments without solving. Upstream results may be missing."""
 
@@ -70,6 +73,9 @@ class Unchecked:
     """For a solver that takes its arguments as they come, and says what it refuses only when it runs."""
 
     def prepare(self, arguments: Arguments) -> Arguments:
+        return arguments
+
+    def decisive(self, arguments: Arguments) -> Arguments:
         return arguments
 
     def check(self, arguments: Arguments) -> None:

@@ -6,12 +6,14 @@ import math
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 from pydantic import BaseModel
 
 from fusionline.core.errors import InputError
 from fusionline.study.disk import NO_ROOM, disk_full
+from fusionline.study.execution.released import NAME_IN_KEYS
 from fusionline.study.solver import Arguments, CannotRun, Run, Solver, Timed
 
 
@@ -44,13 +46,22 @@ class Stage:
         return self.solver.prepare({**self.settings, **self._accepted(values)})
 
     def _accepted(self, values: Mapping[str, Any]) -> dict[str, Any]:
-        accepted = set(self.solver.accepts).difference(self.products)
-        return {name: value for name, value in values.items() if name in accepted}
+        return {name: value for name, value in values.items() if name in self._accepted_names}
+
+    @cached_property
+    def _accepted_names(self) -> frozenset[str]:
+        return frozenset(self.solver.accepts).difference(self.products)
 
     def key(self, arguments: Arguments) -> str:
         """Equal only for runs of the same code on the same numbers, cards and artefacts."""
-        text = f"[{json.dumps(self.solver.version)}, {canonical_text(arguments)}]"
-        return hashlib.sha256(text.encode()).hexdigest()
+        version = self.solver.version
+        return key_of(NAME_IN_KEYS.get(version, version), self.solver.decisive(arguments))
+
+    def recorded(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        """What the store keeps of a run's settings and inputs. A digest stands for an artefact."""
+        given = {**self.settings, **self._accepted(values)}
+        artefacts = [name for name in self.inputs if isinstance(given.get(name), dict)]
+        return given | {name: key_of(name, given[name]) for name in artefacts}
 
     def timed(self, arguments: Arguments) -> Timed:
         start = time.perf_counter()
@@ -71,6 +82,10 @@ class Stage:
             return Run(problem=f"{type(error).__name__}: {error}")
         missing = [name for name in self.outputs if name not in outputs]
         return Run(outputs, run.artefacts, run.problem or (f"it gave no {', '.join(missing)}" if missing else None))
+
+
+def key_of(version: str, arguments: Arguments) -> str:
+    return hashlib.sha256(f"[{json.dumps(version)}, {canonical_text(arguments)}]".encode()).hexdigest()
 
 
 def canonical_text(arguments: Arguments) -> str:

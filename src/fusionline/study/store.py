@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -44,6 +45,13 @@ SELECT ?, ?, ?, ?, ?, ?, ? WHERE NOT EXISTS (SELECT 1 FROM runs WHERE key = ? AN
 """
 
 
+@dataclass(frozen=True)
+class StoredRun:
+    key: str
+    inputs: dict[str, Any]
+    timed: Timed
+
+
 class RunStore:
     """Each run is committed as it arrives, so an interruption loses only those in flight.
 
@@ -72,7 +80,14 @@ class RunStore:
         with self._explained("read"):
             query = "SELECT outputs, artefacts, problem, seconds FROM runs WHERE key = ?"
             row = self._database.execute(query, (key,)).fetchone()
-        return None if row is None else (Run(json.loads(row[0]), json.loads(row[1]), row[2]), row[3])
+        return None if row is None else _timed(*row)
+
+    def runs_of(self, stage: str) -> list[StoredRun]:
+        """Under any key, the oldest first."""
+        with self._explained("read"):
+            query = "SELECT key, inputs, outputs, artefacts, problem, seconds FROM runs WHERE stage = ? ORDER BY rowid"
+            rows = self._database.execute(query, (stage,)).fetchall()
+        return [StoredRun(key, json.loads(inputs), _timed(*rest)) for key, inputs, *rest in rows]
 
     def put(self, key: str, stage: str, inputs: Mapping[str, Any], run: Run, seconds: float) -> None:
         """It may replace a failed run, never a successful one."""
@@ -119,6 +134,10 @@ class RunStore:
             if is_full or getattr(error, "errno", None) in NO_ROOM:
                 raise disk_full(self._path) from None
             raise InputError(f"{self._path}: the run store does not {action}: {error}.") from None
+
+
+def _timed(outputs: str, artefacts: str, problem: str | None, seconds: float) -> Timed:
+    return Run(json.loads(outputs), json.loads(artefacts), problem), seconds
 
 
 def _as_json(values: Mapping[str, Any]) -> str:

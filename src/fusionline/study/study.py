@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from fusionline.core.errors import InputError, did_you_mean, warn
+from fusionline.core.errors import InputError, did_you_mean
 from fusionline.core.files import PathLike
 from fusionline.core.formula import Formula
 from fusionline.core.spec import read_toml
@@ -16,7 +16,8 @@ from fusionline.materials.base import BaseCard
 from fusionline.materials.maraging import MaragingCard
 from fusionline.search.region import require_usable, sample
 from fusionline.search.space import Space, Value
-from fusionline.study.calibration import ENDING, Calibration
+from fusionline.study.calibration.saved import ENDING, Calibration
+from fusionline.study.calibration.staleness import require_current
 from fusionline.study.candidates import Candidates, read_candidates
 from fusionline.study.file import FORMAT_VERSION, StudyFile
 from fusionline.study.stage import Stage
@@ -33,13 +34,14 @@ class Study:
     stages: tuple[Stage, ...]
     candidates: Candidates | None = None
     calibration: Calibration | None = None
-    _calibrated_ns: int | None = None  # when the calibration's file, used or stale, was written
+    _calibrated_ns: int | None = None  # when the calibration's file was written
 
     @classmethod
     def load(cls, path: "PathLike | Self") -> Self:
         """Read a study file, or the `study.toml` in a folder, with the calibration beside it.
 
         Everything is checked before any solver starts. A study that is already loaded picks up a new calibration.
+        A calibration that no longer describes the study is an `InputError`.
         """
         study = path if isinstance(path, Study) else cls.uncalibrated(path)
         saved = study.beside(ENDING)
@@ -50,12 +52,7 @@ class Study:
         if written_ns is None:
             return study
         calibration = Calibration.load(saved)
-        if changed := calibration.changed_stage(study.stages):
-            warn(
-                f"{saved.name} is stale and is not used, since stage '{changed}' has changed (its settings, inputs, "
-                "cards or solver). Calibrate again, or delete the file."
-            )
-            return study
+        require_current(study, calibration)
         return study.calibrated(calibration)
 
     @classmethod

@@ -14,7 +14,7 @@ from fusionline.physics.creep.life import CreepResult, CreepTest, creep_life
 from fusionline.physics.outline import HazOutline, ShapeFactors, shape_factors
 from fusionline.physics.weld.procedure import Procedure, overridden_keys
 from fusionline.physics.weld.simulation import T85_TO_C, Point, Weld, simulate_weld
-from fusionline.study.on_a_card import OnACard, source_digest
+from fusionline.study.on_a_card import OnACard
 from fusionline.study.solver import Arguments, Run
 
 SHAPE_FACTORS = tuple(each.name for each in fields(ShapeFactors))
@@ -26,6 +26,7 @@ class _WeldOptions(Spec):
 
 
 class WeldSimulator(OnACard):
+    version = "weld 1"
     kind = Card
     accepts = ("material", *_WeldOptions.model_fields, *Procedure.keys())
     requires = ("material",)
@@ -40,10 +41,6 @@ class WeldSimulator(OnACard):
         *SHAPE_FACTORS,
     )
     artefacts: ClassVar[Mapping[str, Sequence[str]]] = {"soft_zone": SHAPE_FACTORS}
-
-    @property
-    def version(self) -> str:
-        return "weld " + source_digest("physics/weld")
 
     def check(self, arguments: Arguments) -> None:
         self.read(arguments)
@@ -91,15 +88,12 @@ class WeldSimulator(OnACard):
 
 
 class CreepSimulator(OnACard):
+    version = "creep 1"
     kind = Card
     accepts = ("soft_zone", "material", *CreepTest.model_fields)
     requires = ("soft_zone", "material", "temperature_K", "stress_MPa")
     outputs = ("life_h", "rupture_x_mm", "rupture_y_mm", "rupture_z_mm")
     artefacts: ClassVar[Mapping[str, Sequence[str]]] = {}
-
-    @property
-    def version(self) -> str:
-        return "creep " + source_digest("physics/creep")
 
     def check(self, arguments: Arguments) -> None:
         test = self.read(arguments)

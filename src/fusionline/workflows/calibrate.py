@@ -13,9 +13,9 @@ from fusionline.core.files import PathLike
 from fusionline.core.progress import Progress, silent
 from fusionline.report.calibration import cautions, headline, write_calibration_report
 from fusionline.search.space import Space
-from fusionline.study.calibration import ENDING
-from fusionline.study.calibration_fit import fit_study
-from fusionline.study.calibration_table import Experiment, read_experiment
+from fusionline.study.calibration.fit import fit_study
+from fusionline.study.calibration.saved import ENDING
+from fusionline.study.calibration.table import Experiment, read_experiment
 from fusionline.study.file import Constant
 from fusionline.study.runner import open_runner
 from fusionline.study.study import Study

@@ -1,12 +1,13 @@
 """`status`: how far a study has got, and all its runs."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from fusionline.core.errors import warn
 from fusionline.core.files import PathLike
 from fusionline.report.search_sections import trial_values
 from fusionline.report.status import headline, write_status_report
@@ -14,9 +15,12 @@ from fusionline.search.campaign import conclusion
 from fusionline.search.outcome import SearchResult
 from fusionline.search.planner import Planner
 from fusionline.search.problem import Trial
+from fusionline.study.calibration.saved import ENDING as CALIBRATION_ENDING
+from fusionline.study.calibration.saved import Calibration
+from fusionline.study.calibration.staleness import StaleCalibration
 from fusionline.study.lab import Run, fits, ledger_runs, sheet_of, trials_of
 from fusionline.study.ledger import ENDING, open_ledger
-from fusionline.study.runner import Runner, open_runner
+from fusionline.study.runner import ChainRun, Runner, open_runner
 from fusionline.study.searching import result_of
 from fusionline.study.study import Study
 from fusionline.tables.writer import check_table_path, write_table
@@ -26,7 +30,7 @@ from fusionline.workflows.record import require_replaceable
 @dataclass(frozen=True)
 class Status:
     summary: str
-    counts: dict[str, int]  # of runs: done, pending, failed, dropped, and screened by the cheap stages only
+    counts: dict[str, int]  # of runs: done, pending, failed, dropped, outdated, and screened by the cheap stages only
     best: dict[str, Any] | None  # replicates count as their mean
     front: list[dict[str, Any]]
     runs: pd.DataFrame
@@ -36,7 +40,7 @@ class Status:
 
 def status(study: Study | PathLike, *, out: PathLike | None = None) -> Status:
     """It writes every run to `out`. To correct a recorded run, edit that table and record it."""
-    study = Study.load(study)
+    study, is_stale = _loaded(study)
     is_by_hand = study.beside(ENDING).exists() or any(stage.is_manual for stage in study.stages)
     if out:
         check_table_path(Path(out))
@@ -45,7 +49,7 @@ def status(study: Study | PathLike, *, out: PathLike | None = None) -> Status:
     with open_ledger(study.beside(ENDING), keep=False) as ledger, open_runner(study) as runner:
         runs = ledger_runs(runner, ledger)
         entered = {study.space.key(run.trial.point) for run in runs if run.by_hand}
-        runs += [] if any(stage.is_manual for stage in study.stages) else _stored_runs(runner)
+        runs += [] if any(stage.is_manual for stage in study.stages) else _stored_runs(runner, is_stale)
         runs = [run for run in runs if run.by_hand or study.space.key(run.trial.point) not in entered]
     trials = trials_of(study, runs)
     search = conclusion(
@@ -63,18 +67,37 @@ def status(study: Study | PathLike, *, out: PathLike | None = None) -> Status:
     )
 
 
-def _stored_runs(runner: Runner) -> list[Run]:
-    """The computed runs that apply to the study as it now is."""
+def _loaded(source: Study | PathLike) -> tuple[Study, bool]:
+    """The study, and whether its calibration is stale. That must not hide the runs that were computed under it."""
+    try:
+        return Study.load(source), False
+    except StaleCalibration as error:
+        study = Study.uncalibrated(source)
+        if study.beside(ENDING).exists():
+            raise
+        warn(f"{error} Until then, every run counts as outdated.")
+        return study.calibrated(Calibration.load(study.beside(CALIBRATION_ENDING))), True
+
+
+def _stored_runs(runner: Runner, is_stale: bool) -> list[Run]:
+    """The computed runs. Where a point's earlier run got further than any that still applies, it is listed too."""
     study = runner.study
     points = [each for each in runner.points() if each.keys() == study.file.variables.keys() and fits(study, each)]
-    runs = []
-    for point, chain in zip(points, runner.run(points, stored_only=True), strict=True):
-        if ran := frozenset(chain.seconds):
-            trial = Trial(
-                **vars(result_of(chain)),
-                point=study.space.point(point),
-                ran=ran,
-                complete=len(ran) == len(study.stages),
-            )
-            runs.append(Run("", trial, "; ".join(chain.problems.values())))
+    current = [ChainRun(point) for point in points] if is_stale else runner.run(points, stored_only=True)
+    unfinished = [chain for chain in current if len(chain.seconds) < len(study.stages)]
+    runs = [_run_of(study, chain) for chain in current if chain.seconds]
+    for now, before in zip(unfinished, runner.as_stored([chain.inputs for chain in unfinished]), strict=True):
+        if len(before.seconds) > len(now.seconds):
+            note = "; ".join([*(before.outdated or ["a stale calibration"]), *before.problems.values()])
+            runs.append(replace(_run_of(study, before), note=note, is_outdated=True))
     return runs
+
+
+def _run_of(study: Study, chain: ChainRun) -> Run:
+    trial = Trial(
+        **vars(result_of(chain)),
+        point=study.space.point(chain.inputs),
+        ran=frozenset(chain.seconds),
+        complete=len(chain.seconds) == len(study.stages),
+    )
+    return Run("", trial, "; ".join(chain.problems.values()))

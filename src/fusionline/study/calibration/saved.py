@@ -21,7 +21,9 @@ from fusionline.search.space import Value, Variable
 from fusionline.study.stage import Stage
 from fusionline.surrogates.calibration_bias import Bias
 
-FORMAT, FORMAT_VERSION, ENDING = "fusionline calibration", 1, ".calibration.json"
+FORMAT, FORMAT_VERSION, ENDING = "fusionline calibration", 2, ".calibration.json"
+
+Results = dict[str, list[float | None]]  # by output, then by point
 
 
 class SavedBias(Spec):
@@ -69,6 +71,7 @@ class Calibration(Spec):
     points: list[dict[str, Value | bool]] = Field(min_length=1)  # the distinct settings that were measured
     stages: dict[str, str]  # each one's `fingerprint`
     biases: dict[str, SavedBias]  # by output
+    simulated: Results = Field(default_factory=dict)  # at the constants, without the bias; version 1 lacks it
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -78,6 +81,8 @@ class Calibration(Spec):
         width = scaled(self.inputs, {}).shape[1]
         if any(len(centre) != width for saved in self.biases.values() for centre in saved.centres):
             raise ValueError("the biases do not match the inputs.")
+        if self.simulated and any(len(self.simulated.get(name, ())) != len(self.points) for name in self.biases):
+            raise ValueError("simulated must hold each output at each point.")
         return self
 
     @classmethod

@@ -9,8 +9,8 @@ import numpy as np
 from fusionline.core.arrays import FloatArray, IntArray
 from fusionline.core.errors import InputError
 from fusionline.search.space import Space
-from fusionline.study.calibration import Calibration, SavedBias, fingerprint, scaled
-from fusionline.study.calibration_table import Experiment
+from fusionline.study.calibration.saved import Calibration, SavedBias, fingerprint, scaled
+from fusionline.study.calibration.table import Experiment
 from fusionline.study.runner import Runner
 from fusionline.surrogates.calibration import Fit, TooFewRuns, calibrate, farthest
 
@@ -98,6 +98,10 @@ def fit_study(runner: Runner, experiment: Experiment, constants: Space, seed: in
         points=experiment.points,
         stages={stage.name: fingerprint(stage, experiment.points) for stage in experiment.stages},
         biases={},
+        simulated={
+            name: [None if np.isnan(value) else value for value in values.tolist()]
+            for name, values in _run(runner, experiment, [point | medians for point in experiment.points]).items()
+        },
     )
     calibration = _with_biases(runner, experiment, points, calibration, fit)
     return Findings(experiment, constants, fit, calibration, before, with_constants, runner.runs, runner.failures)

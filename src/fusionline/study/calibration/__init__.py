@@ -1,0 +1,1 @@
+"""Tuning a study to measurements, and keeping the result."""

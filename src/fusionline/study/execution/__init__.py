@@ -1,0 +1,1 @@
+"""Running stages, and finding their stored runs again."""
