@@ -35,7 +35,11 @@ def kept(folder, function, *arguments):
 
 def load(folder, name):
     place = Path(folder) / f"{name}-{os.getpid()}"
-    return fl.Study.load(fl.new("weld-creep", place) if name == "weld" else chains.write_study(name, place))
+    if name != "weld":
+        return fl.Study.load(chains.write_study(name, place))
+    path = fl.new("weld-creep", place)  # without its tolerances, which the peers cannot take
+    path.write_text(path.read_text(encoding="utf-8").replace(", tolerance_pct = 10", ""), encoding="utf-8")
+    return fl.Study.load(path)
 
 
 def sound_merit(study, chain):

@@ -1,14 +1,14 @@
-"""The paper's own study: every pass starts at 20 °C, and nothing limits the fusion margin."""
+"""The paper's own study: every pass starts at 20 °C, with no tolerances, and nothing limits the fusion margin."""
 
 import numpy as np
 
 import fusionline as fl
 from benchmarks.common import print_table, timed, weld_study
+from fusionline.domains.welding.weld_stage import SHAPE_FACTORS
 from fusionline.study.runner import open_runner
 from fusionline.study.searching import run_search
-from fusionline.study.weld_simulators import SHAPE_FACTORS
 
-AS_IN_THE_PAPER = (("_C = 200", "_C = 20"), ("fusion_margin_mm = { min = 0.3 }", ""))
+AS_IN_THE_PAPER = (("_C = 200", "_C = 20"), ("min = 0.3", "min = -100"), (", tolerance_pct = 10", ""))
 
 
 def main():

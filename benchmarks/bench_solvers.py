@@ -1,4 +1,4 @@
-"""Both solvers beside CalculiX, each program on all cores, at equal accuracy; and cost against the job's size."""
+"""Both solvers beside CalculiX, each program on all cores, at equal accuracy."""
 
 from itertools import product
 
@@ -61,37 +61,41 @@ def _creep():
         )
 
 
-def _weld():
-    procedure = Procedure.from_values({"heat_input_J_mm": 1600, "source_half_width_mm": 3.5})
-    finest = simulate_weld(procedure, THERMAL, refinement=4).soft_zone()
-    converged = np.array([finest.inner_mm, finest.outer_mm])
-    outline, our_s = timed(lambda: simulate_weld(procedure, THERMAL).soft_zone(), repeats=5)
-    our_error_mm = np.abs(np.array([outline.inner_mm, outline.outer_mm]) - converged).max()
+def _edges_mm(weld):
+    levels_C = (THERMAL.ac3_C.value, THERMAL.ac1_C.value)
+    return np.array([[weld.section.extent_mm(level, side) for level in levels_C] for side in (1, -1)])
+
+
+def _weld(name, values, error_of, meshes, steps, until_s):
+    """CalculiX's cheapest setting that is as accurate as our default, or within the tolerance if that is wider.
+
+    It stops as soon as the soft zone has peaked, while we go on to t8/5.
+    """
+    procedure = Procedure.from_values(values)
+    finest = simulate_weld(procedure, THERMAL, refinement=4)
+    edges_mm, our_s = timed(lambda: _edges_mm(simulate_weld(Procedure.from_values(values), THERMAL)), repeats=5)
+    our_error_mm = error_of(edges_mm - _edges_mm(finest))
     rows = [("fusionline, default", "1", our_error_mm, our_s, 1)]
-    for mesh, steps in sorted(product((0.35, 0.5), (4, 8, 12, 16, 24)), key=lambda each: each[0] ** 2 * each[1]):
-        # The peer stops as soon as the soft zone has peaked, while we go on to t8/5.
-        edges, seconds = calculix.soft_zone_edges_mm(procedure, THERMAL, finest.y_mm, mesh, steps, until_s=16)
-        rows.append(("CalculiX", str((mesh, steps)), np.abs(edges - converged).max(), seconds, seconds / our_s))
-        if rows[-1][2] <= EDGE_TOLERANCE_MM:
+    for setting in sorted(product(meshes, steps), key=lambda each: each[0] ** 2 * each[1]):
+        edges_mm, seconds = calculix.soft_zone_edges_mm(procedure, THERMAL, finest.plate_y_mm, *setting, until_s)
+        rows.append(("CalculiX", str(setting), error_of(edges_mm - _edges_mm(finest)), seconds, seconds / our_s))
+        if rows[-1][2] <= max(EDGE_TOLERANCE_MM, our_error_mm):
             break
-    print_table(("three-pass weld", "refinement", "worst edge error, mm", "seconds", "over ours"), rows)
+    print_table((name, "refinement", "edge error, mm", "seconds", "over ours"), rows)
 
 
-def _sizes():
-    rows = []
-    for thickness_mm, layers in ((10, 4), (20, 8), (40, 16)):
-        values = {"thickness_mm": thickness_mm, "layers": layers, "groove": "V", "groove_angle_deg": 60}
-        values |= {"root_gap_mm": 2, "root_face_mm": 1, "process": "GMAW", "speed_mm_s": 3}
-        heats = {f"pass{at}_heat_input_J_mm": 700 + 450 * at for at in range(1, layers + 1)}
-        procedure = Procedure.from_values(values | heats)
-        weld, weld_s = timed(lambda procedure=procedure: simulate_weld(procedure, THERMAL), repeats=3)
-        _, creep_s = timed(lambda weld=weld: fl.creep_life(weld.soft_zone(), **TEST), repeats=2)
-        heat_kJ_mm = sum(heats.values()) / 1000
-        rows.append((f"{thickness_mm} mm, {layers} layers", heat_kJ_mm, weld.fusion_margin_mm, weld_s, creep_s))
-    print_table(("60° V joint", "total heat input, kJ/mm", "fusion margin, mm", "weld, s", "creep, s"), rows)
+def _welds():
+    flat = {"heat_input_J_mm": 1600, "source_half_width_mm": 3.5}
+    _weld(
+        "three flat layers; worst error", flat, lambda errors: np.abs(errors).max(), (0.35, 0.5), (4, 8, 12, 16, 24), 16
+    )
+    beads = {"thickness_mm": 12, "groove": "V", "groove_angle_deg": 60, "root_gap_mm": 2.5, "root_face_mm": 1.5}
+    beads |= {"beads": 6, "process": "SMAW", "current_A": 130, "voltage_V": 23, "speed_mm_s": 2, "preheat_C": 100}
+    _weld(
+        "six beads; RMS error", beads, lambda errors: np.sqrt((errors**2).mean()), (0.35, 0.5, 0.7), (2, 4, 8, 16), 14
+    )
 
 
 def main():
     _creep()
-    _weld()
-    _sizes()
+    _welds()

@@ -52,12 +52,12 @@ def _fused_seeds(thinnest_mm, thickest_mm):
 def _lives(seed, refinement):
     procedure = random_procedure(seed)
     joint, weld = procedure.joint, simulate_weld(procedure, THERMAL)
-    name, outline = f"{joint.thickness_mm:.0f} mm {joint.groove}, {joint.layers} layers", weld.soft_zone()
+    name, outline = f"{joint.thickness_mm:.0f} mm {joint.groove}, {len(weld.passes)} layers", weld.soft_zone()
     default_h, finest_h = (fl.creep_life(outline, **TEST, refinement=each).life_h for each in (1, refinement))
     fine_weld = simulate_weld(procedure, THERMAL, refinement=2).soft_zone()
     edge_mm = np.abs([outline.inner_mm - fine_weld.inner_mm, outline.outer_mm - fine_weld.outer_mm]).max()
-    visible = fl.HazOutline(outline.y_mm, weld.fusion_line_mm, outline.outer_mm)
-    start_C = joint.interpass_C if joint.layers > 1 else joint.preheat_C
+    visible = fl.HazOutline(outline.y_mm, weld.fusion_line_mm(), outline.outer_mm)
+    start_C = weld.passes[-1].start_C
     estimated_h = fl.creep_life(soft_zone_of_macrograph(visible, THERMAL, start_C), **TEST).life_h
     errors = (default_h / finest_h, fl.creep_life(fine_weld, **TEST).life_h / default_h, estimated_h / default_h)
     return name, finest_h, edge_mm, *(round(100 * (each - 1), 1) for each in errors)

@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+from scipy.interpolate import make_interp_spline
 
 from benchmarks.common import timed
 from fusionline.core.arrays import midpoints
@@ -16,7 +17,7 @@ from fusionline.physics.creep.damage import soft_zone_averaging
 from fusionline.physics.creep.deck import creep_deck, layer_faces_mm
 from fusionline.physics.creep.life import DamageTally, bar_for
 from fusionline.physics.weld.grid import pass_grid
-from fusionline.physics.weld.source import goldak_heating
+from fusionline.physics.weld.source import FITTED_SOURCE, pass_heating
 
 
 def run(deck):
@@ -67,39 +68,53 @@ def creep_life_h(printed, bar, card, test, faces_mm):
 
 
 def soft_zone_edges_mm(procedure, thermal, y_mm, mesh_refinement, step_refinement, until_s):
-    """Ac3 and Ac1 at `y_mm`, and the seconds. One layer of 8-node bricks on our graded grids, one job a pass."""
-    edges, seconds = np.zeros((2, len(y_mm))), 0
-    for weld_pass in procedure.passes:
-        grid = pass_grid(procedure.joint, weld_pass, thermal.ac1_C.value, mesh_refinement)
-        heating = goldak_heating(weld_pass, grid, step_refinement)
-        printed, pass_s = run(_heat_deck(grid, heating, weld_pass.start_C, thermal, until_s))
+    """Ac3 and Ac1 at `y_mm` as (side, level, row), and the seconds. Bricks on our grids, one job a pass."""
+    edges, seconds = np.zeros((2, 2, len(y_mm))), 0
+    for bead in procedure.beads:
+        grid, start_C = (
+            pass_grid(procedure, bead, thermal.ac1_C.value, mesh_refinement),
+            procedure.start_C(bead.planned.number),
+        )
+        heating = pass_heating(procedure, bead, grid, step_refinement, FITTED_SOURCE)
+        printed, pass_s = run(_heat_deck(grid, heating, start_C, thermal, until_s))
         seconds += pass_s
         tables = np.array([table for _, table in _blocks(printed, 2)])
         peak_C = np.full(len(grid.y_edges_mm) * len(grid.x_edges_mm), np.nan)
         peak_C[tables[0, :, 0].astype(int) - 1] = tables[:, :, 1].max(axis=0)
-        inverse = np.maximum.accumulate(
-            np.nan_to_num(1 / np.maximum(peak_C - weld_pass.start_C, 1)).reshape(len(grid.y_edges_mm), -1), axis=1
-        )
-        for at, level in enumerate((thermal.ac3_C, thermal.ac1_C)):
-            by_row = [np.interp(1 / (level.value - weld_pass.start_C), row, grid.x_edges_mm) for row in inverse]
-            edges[at] = np.maximum(edges[at], np.interp(y_mm, grid.y_edges_mm, by_row))
+        inverse = 1 / np.maximum(peak_C - start_C, 1).reshape(len(grid.y_edges_mm), -1)
+        by_row = make_interp_spline(grid.y_edges_mm, inverse, k=1, check_finite=False)(y_mm)
+        for side, sign in enumerate((1, 1) if grid.share_of_section < 1 else (1, -1)):
+            for at, level in enumerate((thermal.ac3_C, thermal.ac1_C)):
+                reached = [
+                    _furthest_mm(sign * grid.x_edges_mm[::sign], row[::sign], 1 / (level.value - start_C))
+                    for row in by_row
+                ]
+                edges[side, at] = np.maximum(edges[side, at], reached)
     return edges, seconds
 
 
+def _furthest_mm(x_mm, inverse, level):
+    hot = np.flatnonzero(inverse <= level)
+    return np.interp(level, inverse[hot[-1] : hot[-1] + 2], x_mm[hot[-1] : hot[-1] + 2]) if len(hot) else 0
+
+
 def _heat_deck(grid, heating, start_C, thermal, until_s):
-    """In mm, W, J and kg, for a square groove. The latent heat is a hump in the specific heat."""
+    """In mm, W, J and kg. The latent heat is a hump in the specific heat.
+
+    A brick that the surface cuts has its share of the density and the conductivity, so no staircase is in its way.
+    """
     x, y = np.meshgrid(grid.x_edges_mm, grid.y_edges_mm)
-    numbers, metal = np.arange(1, x.size + 1).reshape(x.shape), np.diff(grid.metal_edges_mm) > 0
+    numbers, metal = np.arange(1, x.size + 1).reshape(x.shape), grid.filled > 0
     corners = np.stack([numbers[:-1, :-1], numbers[:-1, 1:], numbers[1:, 1:], numbers[1:, :-1]], axis=-1)[metal]
     used, bricks = np.unique(corners), np.hstack([corners, corners + x.size])
+    twentieths = np.maximum(np.round(20 * grid.filled[metal]), 1).astype(int)
     lines = ["*NODE, NSET=NALL"]
     lines += [
         f"{node + z * x.size}, {x.flat[node - 1]:.8g}, {y.flat[node - 1]:.8g}, {z}" for z in (0, 1) for node in used
     ]
-    lines += [
-        "*ELEMENT, TYPE=C3D8, ELSET=EALL",
-        *(f"{at}, " + ", ".join(map(str, each)) for at, each in enumerate(bricks, 1)),
-    ]
+    for share in np.unique(twentieths):
+        lines.append(f"*ELEMENT, TYPE=C3D8, ELSET=E{share}")
+        lines += [f"{at + 1}, " + ", ".join(map(str, bricks[at])) for at in np.flatnonzero(twentieths == share)]
     lines += ["*NSET, NSET=FRONT", *map(str, used)]
 
     solidus_C, liquidus_C, heat = thermal.solidus_C.value, thermal.liquidus_C.value, thermal.specific_heat_J_kgK
@@ -113,15 +128,15 @@ def _heat_deck(grid, heating, start_C, thermal, until_s):
         (heat.value[-1], liquidus_C + ramp_K),
     ]
     conductivity = thermal.conductivity_W_mK
-    lines += ["*MATERIAL, NAME=STEEL", "*DENSITY", f"{1e-9 * thermal.density_kg_m3.value:.6e}", "*CONDUCTIVITY"]
-    lines += [
-        f"{value / 1e3:.6g}, {at_C}" for value, at_C in zip(conductivity.value, conductivity.temperature_C, strict=True)
-    ]
-    lines += [
-        "*SPECIFIC HEAT",
-        *(f"{value:.6g}, {at_C}" for value, at_C in heats),
-        "*SOLID SECTION, ELSET=EALL, MATERIAL=STEEL",
-    ]
+    for share in np.unique(twentieths):
+        lines += [f"*MATERIAL, NAME=M{share}", "*DENSITY", f"{1e-9 * thermal.density_kg_m3.value * share / 20:.6e}"]
+        lines.append("*CONDUCTIVITY")
+        lines += [
+            f"{value / 1e3 * share / 20:.6g}, {at_C}"
+            for value, at_C in zip(conductivity.value, conductivity.temperature_C, strict=True)
+        ]
+        lines += ["*SPECIFIC HEAT", *(f"{value:.6g}, {at_C}" for value, at_C in heats)]
+        lines.append(f"*SOLID SECTION, ELSET=E{share}, MATERIAL=M{share}")
     lines += ["*PHYSICAL CONSTANTS, ABSOLUTE ZERO=-273.15, STEFAN BOLTZMANN=5.67e-14"]
     lines += ["*INITIAL CONDITIONS, TYPE=TEMPERATURE", f"NALL, {start_C}"]
 
@@ -135,7 +150,7 @@ def _heat_deck(grid, heating, start_C, thermal, until_s):
     loads = ["*CFLUX, AMPLITUDE=ARC", *(f"{node}, 11, {nodal[node]:.6e}" for node in np.flatnonzero(nodal > 1e-9))]
     padded = np.pad(metal, 1)
     padded[:, [0, -1]] = True
-    neighbours = {3: padded[:-2, 1:-1], 5: padded[2:, 1:-1], 6: padded[1:-1, :-2]}
+    neighbours = {3: padded[:-2, 1:-1], 5: padded[2:, 1:-1], 4: padded[1:-1, 2:], 6: padded[1:-1, :-2]}
     faces = [(brick + 1, face) for face, beside in neighbours.items() for brick in np.flatnonzero(~beside[metal])]
     loads += [
         "*FILM",

@@ -10,7 +10,7 @@ from fusionline.physics.weld.grid import pass_grid
 from fusionline.physics.weld.procedure import Procedure
 from fusionline.physics.weld.properties import enthalpy_table
 from fusionline.physics.weld.simulation import simulate_weld
-from fusionline.physics.weld.source import goldak_heating
+from fusionline.physics.weld.source import FITTED_SOURCE, pass_heating
 
 CONDUCTIVITY, SPECIFIC_HEAT, DENSITY = 35.0, 440.5, 7200.0  # NAFEMS T3's, in SI units
 CAPACITY_J_MM3K, CONDUCTIVITY_W_MMK = 1e-9 * DENSITY * SPECIFIC_HEAT, 1e-3 * CONDUCTIVITY
@@ -60,7 +60,7 @@ def thin_plate_peaks_C():
 
 
 def thin_plate_t85_s():
-    ours = simulate_weld(Procedure.from_values(THIN_PLATE), constant_steel()).cycles[0].t85_s
+    ours = simulate_weld(Procedure.from_values(THIN_PLATE), constant_steel()).passes[0].cycles.t85_s
     return ours, (400 / 2) ** 2 / (4 * np.pi * CONDUCTIVITY_W_MMK * CAPACITY_J_MM3K) * (480**-2.0 - 780**-2.0)
 
 
@@ -79,7 +79,7 @@ def en_1011_t85_s(own_properties):
         values = {"layers": 1, "root_gap_mm": 0, "speed_mm_s": 5, "process": "SAW", "preheat_C": preheat_C}
         procedure = Procedure.from_values(values | {"heat_input_J_mm": 1000 * net_kJ_mm})
         steel = load_card("2.25Cr-1Mo", Card).thermal if own_properties else implied
-        ours.append(simulate_weld(procedure, steel).cycles[0].t85_s)
+        ours.append(simulate_weld(procedure, steel).passes[0].cycles.t85_s)
     return np.array(ours), np.array(theirs)
 
 
@@ -104,8 +104,11 @@ def order_of_convergence():
 
 def energy_imbalances(procedure, thermal):
     """For each pass, the share of the arc's heat that is neither stored nor lost."""
-    for weld_pass in procedure.passes:
-        grid = pass_grid(procedure.joint, weld_pass, thermal.ac1_C.value, 1)
-        heating = goldak_heating(weld_pass, grid, 1)
-        history = conduct(grid.cells(), enthalpy_table(thermal), heating, weld_pass.start_C, np.array([0]), 500)
-        yield abs(2 * (history.stored_J_mm + history.lost_J_mm) / weld_pass.net_heat_J_mm - 1)
+    for bead in procedure.beads:
+        grid = pass_grid(procedure, bead, thermal.ac1_C.value, 1)
+        heating = pass_heating(procedure, bead, grid, 1, FITTED_SOURCE)
+        start_C = procedure.start_C(bead.planned.number)
+        history = conduct(grid.cells(), enthalpy_table(thermal), heating, start_C, np.array([0]), 500)
+        yield abs(
+            (history.stored_J_mm + history.lost_J_mm) / grid.share_of_section / bead.planned.arc.net_heat_J_mm - 1
+        )

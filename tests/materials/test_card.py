@@ -26,6 +26,8 @@ def test_creep_rate_times_life_is_the_same_at_every_temperature(card, zone):
 def test_list_and_show(card, command, tmp_path):
     assert [each["name"] for each in command.json("material", "list")["cards"]] == [
         "2.25Cr-1Mo",
+        "Grade91",
+        "S355",
         "18Ni300",
         "PH48S-like",
     ]

@@ -8,7 +8,7 @@ from fusionline.physics.weld.conduction import conduct
 from fusionline.physics.weld.grid import pass_grid
 from fusionline.physics.weld.procedure import Procedure
 from fusionline.physics.weld.properties import enthalpy_table
-from fusionline.physics.weld.source import goldak_heating
+from fusionline.physics.weld.source import FITTED_SOURCE, pass_heating
 
 
 def test_nafems_t3():
@@ -45,6 +45,8 @@ def test_space_and_time_are_second_order():
         {},
         {"groove": "V", "groove_angle_deg": 60},
         {"groove": "U", "groove_angle_deg": 10, "root_radius_mm": 4},
+        {"groove": "V", "groove_angle_deg": 60, "outside_diameter_mm": 60, "beads": "auto", "speed_mm_s": 2},
+        {"groove": "double-V", "groove_angle_deg": 60, "root_gap_mm": 2, "process": "SMAW", "speed_mm_s": 2},
     ],
 )
 def test_heat_put_in_is_stored_or_lost(card, groove):
@@ -54,9 +56,9 @@ def test_heat_put_in_is_stored_or_lost(card, groove):
 
 def test_super_steps_agree_with_many_tiny_euler_steps(card):
     procedure = Procedure.from_values({"heat_input_J_mm": 1500, "speed_mm_s": 2})
-    weld_pass, table = procedure.passes[1], enthalpy_table(card.thermal)
-    grid = pass_grid(procedure.joint, weld_pass, 775, refinement=0.5)
-    cells, heating = grid.cells(), goldak_heating(weld_pass, grid, refinement=8)
+    bead, table = procedure.beads[1], enthalpy_table(card.thermal)
+    grid = pass_grid(procedure, bead, 775, refinement=0.5)
+    cells, heating = grid.cells(), pass_heating(procedure, bead, grid, 8, FITTED_SOURCE)
     fast = conduct(cells, table, heating, 200, np.array([0]), stop_below_C=700).peak_C
 
     levels = table.step_J_mm3 * np.arange(len(table.temperature_C))

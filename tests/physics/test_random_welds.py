@@ -3,15 +3,21 @@
 import pytest
 
 import fusionline as fl
-from benchmarks.bench_robustness import outcome
+from benchmarks.bench_robustness import bead_outcome, flat_outcome
 from benchmarks.common import TEST
-from benchmarks.random_welds import random_procedure
+from benchmarks.random_welds import random_beads, random_procedure
 from fusionline.physics.weld.simulation import simulate_weld
 
 
 def test_random_welds_get_a_life_or_a_refusal():
-    outcomes = [outcome(seed) for seed in range(30)]
+    outcomes = [flat_outcome(seed) for seed in range(30)]
     assert [result for fused, result in outcomes if fused].count("a life") == sum(fused for fused, _ in outcomes) > 15
+
+
+def test_random_beads_get_a_life_if_they_are_sound():
+    thin = [seed for seed in range(100) if random_beads(seed)["thickness_mm"] < 12][:30]
+    results = [result for is_sound, result in map(bead_outcome, thin) if is_sound]
+    assert results.count("a life") == len(results) > 8
 
 
 def test_the_default_life_is_within_5_percent_of_a_finer_one_on_20_outlines(card):

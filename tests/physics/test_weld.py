@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 import fusionline as fl
-from fusionline.physics.weld.procedure import Joint, Procedure
+from fusionline.physics.weld.joint import Joint
+from fusionline.physics.weld.procedure import Procedure
 from fusionline.physics.weld.simulation import simulate_weld
 
 
@@ -18,8 +19,8 @@ def weld(card):
 def test_zones_lie_in_order_and_the_visible_haz_is_the_wider(weld):
     result = weld()
     outline = result.soft_zone()
-    assert (result.fusion_line_mm > 2).all()
-    assert (result.fusion_line_mm < outline.inner_mm).all()
+    assert (result.fusion_line_mm() > 2).all()
+    assert (result.fusion_line_mm() < outline.inner_mm).all()
     assert result.visible_haz_width_mm > 3 * (outline.outer_mm - outline.inner_mm).mean()
 
 
@@ -38,27 +39,28 @@ def test_the_fusion_margin_rises_steadily_through_zero(weld):
 
 def test_the_margin_of_one_pass_is_the_fusion_lines_distance_from_the_wall(weld):
     result = weld(layers=1, thickness_mm=3, heat_input_J_mm=900)
-    assert result.fusion_margin_mm == pytest.approx(result.fusion_line_mm.min() - 2, abs=0.01)
+    assert result.fusion_margin_mm == pytest.approx(result.fusion_line_mm().min() - 2, abs=0.01)
 
 
 def test_a_layer_that_does_not_remelt_the_one_below_is_unfused(weld):
     result = weld(pass2_heat_input_J_mm=2600, pass3_heat_input_J_mm=600)
-    assert min(result.layer_margins_mm[:2]) > 0 > result.layer_margins_mm[2] == result.fusion_margin_mm
+    *earlier_mm, last_mm = (each.fusion_margin_mm for each in result.passes)
+    assert min(earlier_mm) > 0 > last_mm == result.fusion_margin_mm
 
 
 def test_a_hotter_interpass_widens_the_soft_zone_and_slows_later_passes_only(weld):
     cold, hot = weld(interpass_C=20), weld(interpass_C=300)
     cold_zone, hot_zone = cold.soft_zone(), hot.soft_zone()
     assert (hot_zone.outer_mm - hot_zone.inner_mm).mean() > 1.2 * (cold_zone.outer_mm - cold_zone.inner_mm).mean()
-    assert hot.cycles[0].t85_s == cold.cycles[0].t85_s
-    assert hot.cycles[2].t85_s > 2 * cold.cycles[2].t85_s
+    assert hot.passes[0].cycles.t85_s == cold.passes[0].cycles.t85_s
+    assert hot.passes[2].cycles.t85_s > 2 * cold.passes[2].cycles.t85_s
 
 
 def test_a_thermal_cycle_peaks_where_the_field_says_and_waits_for_its_filler(weld):
     outline = weld().soft_zone()
     result = weld({"points_mm": [(outline.inner_mm[50], 4), (0.5, 7)]})
-    assert max(each.points_C[:, 0].max() for each in result.cycles) == pytest.approx(875, abs=5)
-    assert [bool(np.isnan(each.points_C[:, 1]).all()) for each in result.cycles] == [True, True, False]
+    assert max(each.cycles.points_C[:, 0].max() for each in result.passes) == pytest.approx(875, abs=5)
+    assert [bool(np.isnan(each.cycles.points_C[:, 1]).all()) for each in result.passes] == [True, True, False]
 
 
 def test_a_weld_too_cold_for_a_through_soft_zone_is_refused(weld):
@@ -75,19 +77,19 @@ def test_groove_walls():
 
 def test_each_pass_may_state_its_heat_and_process_in_its_own_way():
     shared = {"current_A": 150, "voltage_V": 12, "speed_mm_s": 2}
-    passes = Procedure.from_values(
-        shared | {"pass2_heat_input_J_mm": 700, "pass3_process": "SAW", "pass1_layer_mm": 2}
-    ).passes
-    assert [each.net_heat_J_mm for each in passes] == pytest.approx([540, 420, 900])
-    assert [each.top_mm for each in passes] == [2, 5, 8]
+    procedure = Procedure.from_values(
+        shared | {"pass2_heat_input_J_mm": 700, "cap_process": "SAW", "root_layer_mm": 2, "layers": 3}
+    )
+    assert [each.arc.net_heat_J_mm for each in procedure.planned] == pytest.approx([540, 420, 900])
+    assert procedure.flat_levels_mm == [2, 5, 8]
 
 
 @pytest.mark.parametrize(
     ("values", "message"),
     [
-        ({"thickness_mm": 60}, "thickness_mm.*50"),
+        ({"thickness_mm": 61}, "thickness_mm.*60"),
         ({"layers": 31}, "layers.*30"),
-        ({"groove": "X"}, "groove.*'square', 'V' or 'U'"),
+        ({"groove": "K"}, "groove.*'square', 'V', 'U', 'double-V' or 'none'"),
         ({"groove": "V"}, "needs groove_angle_deg"),
         ({"root_radius_mm": 3}, "has no root_radius_mm"),
         ({"pass4_layer_mm": 1}, "pass4_layer_mm is given, but layers is 3"),

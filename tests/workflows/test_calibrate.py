@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 import fusionline as fl
+from fusionline.domains.welding.view import view_weld
 from fusionline.study.runner import open_runner
-from fusionline.study.weld_view import view_weld
 
 STUDY = """
 [variables]
@@ -212,9 +212,9 @@ def test_macrographs_give_the_arc_efficiency(weld_study, card, open_report):
         )
     table[widths] = np.random.default_rng(0).normal([[chain.outputs[n] for n in widths] for chain in chains], 0.1)
     with pytest.warns(fl.InputWarning, match="at nominal: pass1_layer_mm = 2.6"):
-        done = fl.calibrate(study, table, workers=1)
+        done = fl.calibrate(study, table, {"arc_efficiency": (0.4, 0.9)}, workers=1)
         for constant, message in (
-            ({"preheat_C": (-50, 200)}, "equal to 0"),
+            ({"preheat_C": (-50, 200)}, "equal to -20"),
             ({"arc_efficiency": (0.5, 1.2)}, "equal to 1"),
         ):
             with pytest.raises(fl.InputError, match=f"cannot vary.*{message}"):
@@ -227,7 +227,7 @@ def test_macrographs_give_the_arc_efficiency(weld_study, card, open_report):
     study = fl.Study.load(study)
     with open_runner(study, workers=1) as runner:
         (chain,) = runner.run([study.nominal], ["weld"])
-    assert view_weld(study, chain).weld.procedure.passes[0].arc_efficiency == found["median"]
+    assert view_weld(study, chain).weld.procedure.planned[0].arc.efficiency == found["median"]
     edit(path.with_name("own.toml"), f"value = {card.thermal.ac1_C.value}", "value = 750.0")
     with pytest.raises(fl.InputError, match="stale"):
         fl.Study.load(path)

@@ -52,7 +52,7 @@ def test_a_deeper_specimen_constrains_the_soft_zone(bent_outline, life_h):
 def test_a_macrograph_gives_nearly_the_true_soft_zones_life(card):
     weld = simulate_weld(Procedure.from_values({"heat_input_J_mm": 1700}), card.thermal)
     true = weld.soft_zone()
-    table = pd.DataFrame({"y": true.y_mm, "Fusion line (mm)": weld.fusion_line_mm, "HAZ edge (mm)": true.outer_mm})
+    table = pd.DataFrame({"y": true.y_mm, "Fusion line (mm)": weld.fusion_line_mm(), "HAZ edge (mm)": true.outer_mm})
     assert fl.creep(table, traced="macrograph").life_h == pytest.approx(fl.creep_life(true, **TEST).life_h, rel=0.15)
     with pytest.raises(fl.InputError, match="Use --traced macrograph"):
         fl.creep(table, traced="soft-zone")

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from fusionline.cli import calibrate_verb, inspect_verb, lab_verbs, model_verbs, study_verbs, weld_verbs
+from fusionline.cli import calibrate_verb, inspect_verb, lab_verbs, model_verbs, study_verbs, weld_verbs, window_verb
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -28,6 +28,7 @@ for _verb in (
     study_verbs.new,
     study_verbs.simulate,
     study_verbs.optimize,
+    window_verb.window,
     lab_verbs.suggest,
     lab_verbs.record,
     lab_verbs.status,

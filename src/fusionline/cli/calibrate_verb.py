@@ -32,12 +32,12 @@ def calibrate(
                 study, table, ranges, seed=seed, sheet=sheet, decimal=decimal, workers=workers, progress=progress
             )
         posterior = [(name, each["median"], each["low"], each["high"]) for name, each in done.constants.items()]
-        errors = [(name, each["before"], each["after"]) for name, each in done.loo_mae.items()]
+        errors = [(name, each["before"], done.solver_mae[name], each["after"]) for name, each in done.loo_mae.items()]
         console.answer(
             vars(done),
             done.summary,
             *([columns([("constant", "median", "2.5 %", "97.5 %"), *posterior])] if posterior else []),
-            columns([("mean leave-one-out error", "before", "after"), *errors]),
+            columns([("mean error", "uncalibrated", "solver alone", "with bias, left out"), *errors]),
             *(f"Caution: {each}" for each in done.cautions),
             f"Calibration: {done.calibration}",
             f"Report: {done.report}",

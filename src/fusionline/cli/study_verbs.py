@@ -1,19 +1,32 @@
 """The verbs that work on any study."""
 
-import tomllib
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Exit, Option
 
 import fusionline as fl
 from fusionline.cli.console import NO_ANSWER, columns, verb
-from fusionline.cli.options import AsJson, Changes, Decimal, RetryFailed, Scheduler, Seed, Sheet, StudyPath, Workers
+from fusionline.cli.options import (
+    AsJson,
+    Changes,
+    Decimal,
+    RetryFailed,
+    Scheduler,
+    Seed,
+    Sheet,
+    StudyPath,
+    Workers,
+    assignments,
+)
 from fusionline.core.errors import InputError
+from fusionline.core.words import not_assessed_lines
 
 
 def new(
-    template: Annotated[str, Argument(help="weld-creep, am-strength, lab, solver, or inspection for example records")],
+    template: Annotated[
+        str, Argument(help="pipe-weld, plate-weld, weld-creep, am-strength, lab, solver or inspection")
+    ],
     folder: Annotated[Path, Argument(metavar="DIR", help="Where to write study.toml.")],
     as_json: AsJson = False,
 ) -> None:
@@ -40,7 +53,7 @@ def simulate(
 ) -> None:
     """Run a study once at its nominal values, or once for each row of a table."""
     with verb(as_json) as console:
-        values = dict(map(_assignment, changes or ()))
+        values = assignments(changes)
         if table and vtu:
             raise InputError("--vtu is for one run, so it does not go with --table.")
         if table:
@@ -67,8 +80,10 @@ def simulate(
         console.answer(
             {**run.outputs, **vars(run)},
             run.summary,
-            columns(run.outputs.items()),
             *(f"Breaks a limit: {broken}." for broken in run.broken_limits),
+            *(f"Caution: {each}" for each in run.cautions),
+            columns(run.outputs.items()),
+            *not_assessed_lines(run.not_assessed),
             *(f"Material card: {card}" for card in run.cards),
             *(f"Fields: {path}" for path in run.vtu),
             f"Report: {run.report}",
@@ -105,9 +120,9 @@ def optimize(
                 retry_failed=retry_failed,
                 progress=progress,
             )
-        lines = [found.summary]
+        lines = [found.summary, *(f"Caution: {each}" for each in found.cautions)]
         if found.best:
-            names = dict.fromkeys([*loaded.file.variables, *loaded.file.limits, *loaded.file.goal.outputs])
+            names = dict.fromkeys([*loaded.file.variables, *loaded.limits, *loaded.file.goal.outputs])
             lines.append(
                 columns(
                     [
@@ -146,7 +161,7 @@ def qualify(
 ) -> None:
     """Map a property, and the chance of falling short, over a part."""
     with verb(as_json) as console:
-        values = dict(map(_assignment, changes or ()))
+        values = assignments(changes)
         with console.progress() as progress:
             done = fl.qualify(
                 study, part, minimum=minimum, set=values, out=out, seed=seed, sheet=sheet, decimal=decimal,
@@ -162,17 +177,3 @@ def qualify(
         )
         if not done.weakest:
             raise Exit(NO_ANSWER)
-
-
-def _assignment(text: str) -> tuple[str, Any]:
-    """NAME=VALUE, with the value as in a study file, except that text needs no quotes."""
-    name, equals, value = text.rpartition("=")
-    if not equals:
-        raise InputError(f"--set takes NAME=VALUE, not '{text}'.")
-    try:
-        return name.strip(), tomllib.loads(f"value = {value}")["value"]
-    except tomllib.TOMLDecodeError:
-        try:
-            return name.strip(), float(value)  # such as .5, which TOML does not allow
-        except ValueError:
-            return name.strip(), value.strip()

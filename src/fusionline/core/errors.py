@@ -4,9 +4,15 @@ import warnings
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+MOST_LISTED = 16
+
 
 class InputError(ValueError):
     """The user's input is wrong, or outside what a model covers. The message names the cause."""
+
+
+class Infeasible(InputError):
+    """These values cannot be run together, though others in the same ranges may. In a search, that run fails."""
 
 
 class InputWarning(UserWarning):
@@ -18,8 +24,11 @@ def warn(message: str) -> None:
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:
-    """A sentence that offers the nearest known name, or lists them all."""
+    """A sentence that offers the nearest known name, or lists the first few."""
     by_folded = {option.casefold(): option for option in known}
     if close := get_close_matches(name.casefold(), by_folded, n=1):
         return f"Did you mean '{by_folded[close[0]]}'?"
-    return f"Choose from: {', '.join(by_folded.values())}." if by_folded else "Remove it."
+    options = list(by_folded.values())
+    if len(options) > MOST_LISTED:
+        return f"The usual ones are: {', '.join(options[:MOST_LISTED])}. The docs list the rest."
+    return f"Choose from: {', '.join(options)}." if options else "Remove it."

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Mapping
 from numbers import Integral, Real
 
 _UNITS = {
@@ -16,6 +17,17 @@ _UNITS = {
     "m3": "/m³",
     "K_m": "K/m",
     "m_s": "m/s",
+    "kJ_mm": "kJ/mm",
+    "kJ_cm": "kJ/cm",
+    "kJ_in": "kJ/in",
+    "mm_min": "mm/min",
+    "cm_min": "cm/min",
+    "in_min": "in/min",
+    "m_min": "m/min",
+    "min_m": "min/m",
+    "kg_h": "kg/h",
+    "lb_h": "lb/h",
+    "ml_100g": "ml/100 g",
     "J_mm": "J/mm",
     "mm_s": "mm/s",
     "K_s": "K/s",
@@ -56,12 +68,21 @@ def split_unit(name: str) -> tuple[str, str]:
     words, unit = (match[1], _UNITS[match[2]]) if match else (name, "")
     words = re.sub(r"^pass(\d)", r"pass \1", words).replace("_", " ")
     words = re.sub(r"\beta\b", "η", words)
-    return re.sub(r"\bhaz\b", "HAZ", words).replace("t85", "t8/5"), unit
+    words = re.sub(r"\b(haz|pwht)\b", lambda acronym: acronym[0].upper(), words)
+    return words.replace("burn through", "burn-through").replace("as welded", "as-welded").replace("t85", "t8/5"), unit
 
 
 def label(name: str) -> str:
     words, unit = split_unit(name)
     return f"{words} ({unit})" if unit else words
+
+
+def not_assessed_lines(reasons: Mapping[str, str]) -> list[str]:
+    """A sentence for each reason, with the outputs that share it."""
+    names_by_reason: dict[str, list[str]] = {}
+    for name, reason in reasons.items():
+        names_by_reason.setdefault(reason, []).append(name)
+    return [f"Not assessed: {', '.join(names)}. The reason: {reason}." for reason, names in names_by_reason.items()]
 
 
 def with_unit(name: str, value: object, digits: int = 3) -> str:

@@ -33,6 +33,8 @@ def sensitivity(model: Model, output: str, seed: int, tolerances: bool = False) 
 def _marginal(name: str, variable: Variable, tolerances: bool) -> Marginal:
     stored = Marginal(variable.from_unit, variable.count)
     if tolerances:
-        stored = within_tolerance(variable.stored_nominal, variable.tolerance or 0, *variable.bounds)
+        stored = within_tolerance(
+            variable.stored_nominal, variable.tolerance_at(variable.stored_nominal), *variable.bounds
+        )
     alone = Space({name: variable})
     return replace(stored, quantile=lambda unit: np.column_stack([*alone.columns(stored.columns(unit)).values()]))

@@ -1,6 +1,7 @@
-"""The card of a steel that is welded and creeps."""
+"""The card of a steel that is welded, and may creep."""
 
 from fusionline.core.errors import InputError
+from fusionline.materials.analysis import Steel
 from fusionline.materials.base import BaseCard
 from fusionline.materials.creep import Creep
 from fusionline.materials.thermal import Thermal
@@ -8,10 +9,20 @@ from fusionline.materials.thermal import Thermal
 DEFAULT_MATERIAL = "2.25Cr-1Mo"
 
 
-class Card(BaseCard):
-    purpose = "welding and creep"
+class WeldCard(BaseCard):
+    purpose = "welding"
 
     thermal: Thermal
+    steel: Steel | None = None
+
+    @property
+    def scope(self) -> str:
+        return "welds and their hardness; no creep" if self.steel else "welds; no creep"
+
+
+class Card(WeldCard):
+    purpose = "welding and creep"
+
     creep: Creep
 
     @property

@@ -48,7 +48,7 @@ def fit_card(tests: CreepTests, name: str, like: Card, origin: str) -> tuple[Car
         except InputError as error:
             raise InputError(f"{origin}: {ZONE_NAMES[zone]}: {error}") from None
 
-    data = _borrowed(like.model_dump(exclude_none=True), like.name)
+    data = _borrowed(like.model_dump(exclude_none=True, exclude={"steel"}), like.name)  # another steel's analysis
     data |= {
         "name": name,
         "description": f"Creep fitted to {origin}. The rest is from '{like.name}': check it, above all Ac1 and Ac3.",

@@ -8,7 +8,7 @@ from fusionline.core.errors import InputError, did_you_mean
 from fusionline.core.files import PathLike
 from fusionline.core.spec import read_toml
 from fusionline.materials.base import FORMAT_VERSION, BaseCard
-from fusionline.materials.card import Card
+from fusionline.materials.card import Card, WeldCard
 from fusionline.materials.maraging import MaragingCard
 
 Kind = TypeVar("Kind", bound=BaseCard)
@@ -43,4 +43,6 @@ def load_card(material: BaseCard | PathLike, kind: type[Kind], folder: Path = Pa
 
 def _read(path: Path) -> BaseCard:
     data = read_toml(path, FORMAT_VERSION)
-    return (MaragingCard if data.keys() & {"oxide", "eta"} else Card).checked(data, path)
+    if data.keys() & {"oxide", "eta"}:
+        return MaragingCard.checked(data, path)
+    return (Card if "creep" in data else WeldCard).checked(data, path)

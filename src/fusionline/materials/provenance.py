@@ -37,7 +37,7 @@ class Citation:
 def citations(part: object, key: str = "") -> Iterator[Citation]:
     """Every cited group of figures in a card, under its key in the file."""
     if isinstance(part, Cited):
-        figures = part.model_dump(exclude={"basis", "source"}, exclude_none=True)
+        figures = part.model_dump(exclude={"basis", "source"}, exclude_none=True, exclude_defaults=True)
         values = [_brief(value) if name == "value" else f"{name} {_brief(value)}" for name, value in figures.items()]
         yield Citation(key, "; ".join(values), part.basis, part.source)
     elif isinstance(part, BaseModel):

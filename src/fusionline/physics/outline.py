@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from fusionline.core.arrays import FloatArray
 from fusionline.core.errors import InputError
 
-THICKNESS_RANGE_MM = (1.0, 50.0)
+THICKNESS_RANGE_MM = (1.0, 60.0)
 NARROWEST_MM = 0.02
 FURTHEST_MM, WIDEST_MM = 500.0, 60.0
 SHORTEST_JUMP_MM, FLATTEST_SLOPE, FOLD_HEIGHT_MM = 0.25, 2.0, 0.5

@@ -11,6 +11,7 @@ from fusionline.report.page import Block, Bullets, Grid, KeyFigures, Notice, Plo
 from fusionline.report.study_record import settings_grid
 from fusionline.report.traces import BLUE, GREY, ORANGE, axis, band, diagonal, dots, hover, line, log_axis
 from fusionline.study.calibration.fit import Findings
+from fusionline.study.calibration.saved import NOTABLE_BIAS
 from fusionline.study.study import Study
 from fusionline.surrogates.fitting import NORMAL_95
 
@@ -34,12 +35,17 @@ METHOD = (
 
 
 def headline(findings: Findings) -> str:
-    output, errors = next(reversed(findings.loo_mae.items()))
-    name, before, after = split_unit(output)[0], *(with_unit(output, errors[when]) for when in ("before", "after"))
+    """Of the output that leans most on its bias; if none does, of the last."""
+    output = max(reversed(findings.loo_mae), key=lambda name: max(findings.share_of_bias(name), NOTABLE_BIAS))
+    errors, name = findings.loo_mae[output], split_unit(output)[0]
+    before, after = (with_unit(output, errors[when]) for when in ("before", "after"))
     if math.isnan(errors["after"]):
         return f"Calibrated at one setting, where the {name} was out by {before}."
     change = "cuts" if errors["after"] < errors["before"] else "does not help: it takes"
-    return f"Calibration {change} the leave-one-out error in {name} from {before} to {after}."
+    return (
+        f"Calibration {change} the leave-one-out error in {name} from {before} to {after}. Without the added bias, "
+        f"the solver itself is out by {with_unit(output, findings.solver_mae[output])}."
+    )
 
 
 def cautions(findings: Findings) -> list[str]:
@@ -72,6 +78,11 @@ def _output_cautions(findings: Findings) -> Iterator[str]:
         values, emulator_error = findings.experiment.measured[name].values, findings.fit.emulator_error[name]
         if np.mean(np.abs(values - findings.with_constants[name])) > np.mean(np.abs(values)) / 2:
             yield f"The bias on {name} is over half its size, so the model hardly describes it. Check the table's unit."
+        elif findings.share_of_bias(name) > NOTABLE_BIAS:
+            yield (
+                f"The constants leave {name} out by {with_unit(name, findings.solver_mae[name])}, and only the bias "
+                "corrects that. Pictures, and outputs that were not measured, do not get it."
+            )
         if math.isnan(errors["after"]):
             yield f"{name} was measured at one setting only, so nothing checks the calibration at any other."
         elif errors["after"] > errors["before"]:
@@ -117,11 +128,25 @@ def _held(findings: Findings) -> list[Block]:
 
 def _errors(findings: Findings) -> Grid:
     rows = [
-        (label(name), len(findings.before[name]), each["before"], each["after"], findings.fit.biases[name].scatter_sd)
+        (
+            label(name),
+            len(findings.before[name]),
+            each["before"],
+            findings.solver_mae[name],
+            each["after"],
+            findings.fit.biases[name].scatter_sd,
+        )
         for name, each in findings.loo_mae.items()
     ]
-    header = ("output", "measurements", "error before", "error after", "scatter (standard deviation)")
-    return Grid("Mean absolute leave-one-out error", header, rows)
+    header = (
+        "output",
+        "measurements",
+        "uncalibrated",
+        "the solver at its calibrated constants",
+        "with the bias, left out of the fit",
+        "scatter (standard deviation)",
+    )
+    return Grid("Mean absolute error", header, rows)
 
 
 def _posterior(findings: Findings, name: str) -> Plot:

@@ -3,13 +3,18 @@
 from collections.abc import Iterable
 
 from fusionline.materials.base import BaseCard
-from fusionline.materials.card import Card
 from fusionline.materials.provenance import citations
 from fusionline.report.page import Block, Bullets, Grid, Notice, Section, Text
 
 NOT_A_DESIGN_LIFE = Notice(
     "These lives rank welds; they are not design lives. Post-weld heat treatment is assumed. "
     "Cracking, toughness and residual stress are not assessed."
+)
+CREEP_ASSUMPTIONS = (
+    "The soft zone is the part of the HAZ that peaked between Ac1 and Ac3. It is several times narrower than "
+    "the visible HAZ. All other metal, the weld's too, creeps like the base metal.",
+    "The specimen is ground flush, and each side of the weld is tested as if the other mirrored it.",
+    "Damage is the time fraction under Huddleston's stress, averaged over the card's averaging_radius_mm.",
 )
 
 
@@ -28,20 +33,9 @@ def card_blocks(card: BaseCard, fold_the_rest: bool = True) -> list[Block]:
     ]
 
 
-def assumptions(cards: Iterable[Card], welded: bool = True) -> Section:
-    heat = [
-        "Heat flows only in the cross-section. The joint is symmetric, each layer is one flat bead, and each pass "
-        "starts at a uniform preheat or interpass temperature.",
-        "The arc is Goldak's double ellipsoid with assumed lengths. Its size and efficiency set the fusion margin, "
-        "so check the fusion line against a macrograph before you rely on it.",
-    ]
-    creep = [
-        "The soft zone is the part of the HAZ that peaked between Ac1 and Ac3. It is several times narrower than "
-        "the visible HAZ. All other metal, the weld's too, creeps like the base metal.",
-        "Damage is the time fraction under Huddleston's stress, averaged over the card's averaging_radius_mm.",
-    ]
+def rests_on(assumptions: Iterable[str], cards: Iterable[BaseCard]) -> Section:
     blocks = [block for card in dict.fromkeys(cards) for block in card_blocks(card)]
-    return Section("What this rests on", [Bullets([*(heat if welded else ()), *creep]), *blocks])
+    return Section("What this rests on", [Bullets(list(assumptions)), *blocks])
 
 
 def print_assumptions(cards: Iterable[BaseCard], more: Iterable[str] = ()) -> Section:
@@ -50,5 +44,4 @@ def print_assumptions(cards: Iterable[BaseCard], more: Iterable[str] = ()) -> Se
         "The oxide forms as the melt cools at one rate, and keeps its size afterwards. It alone pins the grains.",
         "η is the only phase that forms in ageing, and its strengthening follows from its mean radius.",
     ]
-    blocks = [block for card in dict.fromkeys(cards) for block in card_blocks(card)]
-    return Section("What this rests on", [Bullets([*points, *more]), *blocks])
+    return rests_on([*points, *more], cards)

@@ -9,9 +9,9 @@ import numpy as np
 from fusionline.core.words import label, readable, with_unit
 from fusionline.physics.creep.life import CreepResult
 from fusionline.physics.outline import HazOutline
-from fusionline.report.caveats import NOT_A_DESIGN_LIFE, assumptions
+from fusionline.report.caveats import CREEP_ASSUMPTIONS, NOT_A_DESIGN_LIFE, rests_on
+from fusionline.report.damage_plot import damage_section
 from fusionline.report.page import Block, Grid, KeyFigures, Notice, Plot, Section, Text, write_page
-from fusionline.report.section_plot import damage_section
 from fusionline.report.traces import COLOURS, dots, line, log_axis
 
 FROM_A_MACROGRAPH = Notice(
@@ -59,7 +59,7 @@ def write_creep_report(
     sections = [
         Section("", answer),
         Section("Where it breaks", [damage_section(first, visible)]),
-        assumptions([first.card], welded=False),
+        rests_on(CREEP_ASSUMPTIONS, [first.card]),
     ]
     return write_page(path, "Creep life of a traced joint", headline(first), sections, record)
 

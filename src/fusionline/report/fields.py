@@ -10,29 +10,16 @@ import pandas as pd
 from fusionline.core.arrays import FloatArray, IntArray
 from fusionline.core.files import replacing
 from fusionline.physics.creep.life import CreepResult
-from fusionline.physics.weld.simulation import Weld
 from fusionline.study.part import Part
 
 
-def write_weld_fields(weld: Weld, path: Path) -> Path:
-    """Half the section. Zones are 0 base metal, 1 soft zone, 2 the rest of the HAZ and 3 weld metal."""
-    section, thermal, peak_C = weld.section, weld.thermal, weld.section.peak_C
-    x, y = np.meshgrid(section.x_mm, section.y_mm)
-    zone = np.digitize(np.nan_to_num(peak_C), [thermal.ac1_C.value, thermal.ac3_C.value, thermal.liquidus_C.value])
-    layer = np.digitize(y, [each.bottom_mm for each in weld.procedure.passes]) * (x <= weld.procedure.joint.wall_mm(y))
-    quads = _quads(np.arange(x.size).reshape(x.shape))
-    return _write(
-        path, np.stack([x, y, 0 * x], axis=-1), "quad", quads, {"peak_C": peak_C, "zone": zone, "layer": layer}
-    )
-
-
-def write_creep_fields(creep: CreepResult, path: Path) -> Path:
+def write_creep_fields(creep: CreepResult, path: Path, side: int = 1) -> Path:
     """The soft zone, from the specimen's mid-plane towards its face, at the end of life."""
     points = np.empty((*creep.damage.shape, 3))
-    points[..., :2], points[..., 2] = creep.places_mm[:, :, None], creep.depths_mm
+    points[..., :2], points[..., 2] = creep.places_mm[:, :, None] * (side, 1), creep.depths_mm
     numbers = np.arange(creep.damage.size).reshape(creep.damage.shape)
-    bricks = np.hstack([_quads(numbers[..., :-1]), _quads(numbers[..., 1:])])
-    return _write(
+    bricks = np.hstack([quads_of(numbers[..., :-1]), quads_of(numbers[..., 1:])])
+    return write_mesh(
         path, points, "hexahedron", bricks, {"damage": creep.damage, "huddleston_MPa": creep.driving_stress_MPa}
     )
 
@@ -58,11 +45,11 @@ def write_part_fields(part: Part, results: pd.DataFrame, path: Path) -> Path:
     return _save(mesh, path)
 
 
-def _quads(numbers: IntArray) -> IntArray:
+def quads_of(numbers: IntArray) -> IntArray:
     return np.stack([numbers[:-1, :-1], numbers[:-1, 1:], numbers[1:, 1:], numbers[1:, :-1]], axis=-1).reshape(-1, 4)
 
 
-def _write(
+def write_mesh(
     path: Path, points: FloatArray, kind: str, cells: IntArray, fields: dict[str, FloatArray | IntArray]
 ) -> Path:
     import meshio  # slow to load, and seldom needed

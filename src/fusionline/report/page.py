@@ -70,6 +70,7 @@ Block = Text | Notice | Bullets | KeyFigures | Grid | Plot
 class Section:
     title: str
     blocks: Sequence[Block]
+    has_own_page: bool = False  # on paper
 
 
 def write_page(path: Path, title: str, answer: str, sections: Iterable[Section], record: Mapping[str, object]) -> Path:

@@ -7,7 +7,9 @@ import numpy as np
 from fusionline.core.arrays import midpoints
 from fusionline.core.words import readable, split_unit
 from fusionline.physics.precipitation.solver import Precipitation
-from fusionline.report.page import Block, Json, Plot, Section
+from fusionline.report.caveats import print_assumptions
+from fusionline.report.illustration import Illustration
+from fusionline.report.page import Block, Json, Notice, Plot, Section
 from fusionline.report.traces import BLUE, GREEN, GREY, INK, ORANGE, axis, line, log_axis
 from fusionline.study.print_view import PrintView
 
@@ -15,6 +17,11 @@ KEY_FIGURES = ("yield_MPa", "eta_radius_nm", "oxide_radius_nm", "grain_size_um")
 CONTRIBUTIONS = ("precipitates_MPa", "solid_solution_MPa", "dislocations_MPa", "grain_boundaries_MPa", "friction_MPa")
 SIZE_CLASSES = 30
 SHORTEST_SHOWN_H = 0.01
+
+
+def illustrate_print(view: PrintView, outputs: Mapping[str, float]) -> Illustration:
+    caveats = [Notice(f"{card.name}: {card.description}") for card in dict.fromkeys(view.cards)]
+    return Illustration(KEY_FIGURES, caveats, print_sections(view, outputs), [print_assumptions(view.cards)])
 
 
 def print_sections(view: PrintView, outputs: Mapping[str, float]) -> list[Section]:

@@ -1,6 +1,7 @@
 """How a search went, for any study."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -38,7 +39,9 @@ def finished_by_round(search: SearchResult) -> list[list[Trial]]:
     return [[trial for trial in group if trial and output in trial.outputs] for group in (search.initial, *picked)]
 
 
-def progress_section(search: SearchResult, runs: Mapping[str, int], failures: Mapping[str, list[str]]) -> Section:
+def progress_section(
+    search: SearchResult, runs: Mapping[str, int], failures: Mapping[str, list[str]], follows_paper: bool
+) -> Section:
     counts = ", ".join(f"{count} of '{name}'" for name, count in runs.items())
     blocks: list[Block] = [Text(f"It stopped because {search.stopped_because}. Runs: {counts}.")]
     blocks += [
@@ -48,8 +51,13 @@ def progress_section(search: SearchResult, runs: Mapping[str, int], failures: Ma
     ]
     blocks.append(_results_by_round(search))
     if search.rounds:
-        blocks += [_rounds_table(search), _picks_table(search)]
+        tables = {5: _rounds_table(search), 6: _picks_table(search)}
+        blocks += [_as_in_paper(table, number) if follows_paper else table for number, table in tables.items()]
     return Section("How the search went", blocks)
+
+
+def _as_in_paper(table: Grid, number: int) -> Grid:
+    return replace(table, caption=f"{table.caption} (the paper's Table {number})")
 
 
 def _results_by_round(search: SearchResult) -> Plot:
@@ -134,7 +142,7 @@ def _rounds_table(search: SearchResult) -> Grid:
     caption = "Each round" + (
         ", with the standardised coefficients of its most probable linear model" if features else ""
     )
-    return Grid(f"{caption} (the paper's Table 5)", header, rows, scrolls=True)
+    return Grid(caption, header, rows, scrolls=True)
 
 
 def _beats(search: SearchResult, trial: Trial, best: Trial | None) -> bool:
@@ -174,7 +182,7 @@ def _picks_table(search: SearchResult) -> Grid:
         label(output),
     ]
     return Grid(
-        "Every point that was run in full; bold ones beat the best so far (the paper's Table 6)",
+        "Every point that was run in full; bold ones beat the best so far",
         header,
         rows,
         bold,
@@ -238,7 +246,7 @@ def _top_models(number: int, selection: Selection, features: list[str]) -> Plot:
     return Plot(f"Round {number}", traces, layout, 320, half_width=True)
 
 
-def accuracy_section(search: SearchResult, comparison: Comparison) -> Section:
+def accuracy_section(search: SearchResult, comparison: Comparison, follows_paper: bool) -> Section:
     output = search.trials.problem.goal.output
     layout = {"xaxis": axis(f"actual {output}"), "yaxis": axis(f"predicted {output}")}
     actual = [trial.outputs[output] for trial in comparison.trials]
@@ -265,27 +273,24 @@ def accuracy_section(search: SearchResult, comparison: Comparison) -> Section:
         )
         for each in comparison.scores
     ]
-    return Section(
-        "How well the models predict",
-        [
-            Plot("Each proposal, as predicted before it was run.", ahead, layout, half_width=True),
-            Plot(
-                f"{first.name} model, each run predicted without it: the error is {with_unit(output, error, 2)} "
-                "(root mean square).",
-                left_out,
-                layout,
-                half_width=True,
-            ),
-            Grid(
-                "Models of the standardised goal; lower is better (the paper's Table 7)",
-                ("model", "free energy", "RMSE", "leave-one-out RMSE", "their ratio"),
-                rows,
-            ),
+    blocks: list[Block] = [
+        Plot("Each proposal, as predicted before it was run.", ahead, layout, half_width=True),
+        Plot(
+            f"{first.name} model, each run predicted without it: the error is {with_unit(output, error, 2)} "
+            "(root mean square).",
+            left_out,
+            layout,
+            half_width=True,
+        ),
+    ]
+    if follows_paper:
+        header = ("model", "free energy", "RMSE", "leave-one-out RMSE", "their ratio")
+        blocks += [
+            _as_in_paper(Grid("Models of the standardised goal; lower is better", header, rows), 7),
             Text(
                 "As in the paper, a tandem model's free energy is that of its predictions at the runs that trained "
-                "it, which "
-                "flatters it beside the direct models' marginal likelihoods. The leave-one-out error is the fair "
-                "comparison."
+                "it, which flatters it beside the direct models' marginal likelihoods. The leave-one-out error is the "
+                "fair comparison."
             ),
-        ],
-    )
+        ]
+    return Section("How well the models predict", blocks)

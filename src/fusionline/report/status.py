@@ -33,7 +33,7 @@ def headline(search: SearchResult, counts: Mapping[str, int]) -> str:
 def write_status_report(
     path: Path, study: Study, search: SearchResult, counts: Mapping[str, int], rows: pd.DataFrame
 ) -> Path:
-    sections = [Section("", [*answer_blocks(search, None), _in_order(search)])] if search.best else []
+    sections = [Section("", [*answer_blocks(search), _in_order(search)])] if search.best else []
     is_by_hand = rows[entered_outputs(study)].notna().any(axis=1)
     listed = rows[is_by_hand | (rows["status"] != "screened")][-MOST_LISTED:]
     caption = f"The last {MOST_LISTED}" if len(listed) == MOST_LISTED else "All but those screened by computer alone"

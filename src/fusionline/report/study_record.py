@@ -10,7 +10,10 @@ def settings_grid(study: Study) -> Grid:
         (f"stage '{stage.name}'", name, str(value)) for stage in study.stages for name, value in stage.settings.items()
     ]
     rows += [("constraint", "", text) for text in study.file.constraints]
-    rows += [("limit", name, str(limit)) for name, limit in study.file.limits.items()]
+    rows += [
+        ("limit" if name in study.file.limits else "the solver's limit", name, str(limit))
+        for name, limit in study.limits.items()
+    ]
     caption = "Variables, settings and limits"
     if calibration := study.calibration:
         caption += f". The study is calibrated to {calibration.rows} rows of {calibration.table}"

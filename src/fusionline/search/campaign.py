@@ -18,9 +18,19 @@ ROUNDS_OF_NEGLIGIBLE = 3
 PROMISING = 0.05  # an expected gain, in the same unit, that doubles the default patience
 MOST_BLIND_RUNS, MOST_SCREENED_IN_VAIN = 40, 300
 
+Holds = Callable[[Trial], bool]  # whether runs at the ends of its tolerances meet the limits
+
+
+def _taken_on_trust(trial: Trial) -> bool:
+    return True
+
 
 def campaign(
-    problem: Problem, budget: Budget, seed: int, costs_from: Callable[[Trials], Mapping[str, float]]
+    problem: Problem,
+    budget: Budget,
+    seed: int,
+    costs_from: Callable[[Trials], Mapping[str, float]],
+    holds: Holds = _taken_on_trust,
 ) -> Search:
     planner, trials, rounds = Planner(problem, budget, seed), Trials(problem), list[Round]()
     batch = budget.batch or BATCH
@@ -66,19 +76,23 @@ def campaign(
             idle_rounds = idle_rounds + 1 if plan.promise < NEGLIGIBLE and idle_runs else 0
         if request.stages is None:
             steps = screened = 0
-    return conclusion(planner, SearchResult(trials, initial, initial_best, tuple(rounds), reason, trials.best()))
+    return conclusion(planner, SearchResult(trials, initial, initial_best, tuple(rounds), reason, trials.best()), holds)
 
 
-def conclusion(planner: Planner, search: SearchResult) -> SearchResult:
+def conclusion(planner: Planner, search: SearchResult, holds: Holds = _taken_on_trust) -> SearchResult:
     """With its front, and under tolerances with the run that holds up best."""
     trials, problem = search.trials, planner.problem
     has_front = len(problem.goal.aims) > 1
     search = replace(search, front=tuple(trials.front()) if has_front else ())
-    if not (problem.is_robust and search.best) or (forecast := planner.forecast(trials)).belief.goal is None:
+    if not (problem.is_robust and search.best):
         return search
-    best = forecast.best()
+    forecast = planner.forecast(trials)
+    if forecast.belief.goal is None:
+        return search if holds(search.best) else replace(search, best=None, front=())
+    best = next(filter(holds, forecast.candidates()), None) if problem.is_worst_case else forecast.best()
+    front = tuple(filter(holds, forecast.front())) if has_front and best else ()
     spread = forecast.under_tolerances(best.point) if best else None
-    return replace(search, best=best, front=tuple(forecast.front()) if has_front else (), under_tolerances=spread)
+    return replace(search, best=best, front=front, under_tolerances=spread)
 
 
 def _gained(planner: Planner, trials: Trials, points: FloatArray) -> bool:

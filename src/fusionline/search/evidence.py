@@ -17,6 +17,7 @@ ALWAYS_TUNED_BELOW, RETUNED_AFTER = 40, 1.3  # rows; beyond that, length scales 
 PRICE_OF_A_LENGTH_SCALE = 1.0  # in log likelihood (Akaike)
 LOG_MUST_GAIN = 2.0
 MOST_FACTORS_TO_SELECT = 8
+CLEAR_OF_A_GUARD = 0.25  # of the span of its results
 SUCCEEDS = Limit(min=0)  # between a failure's −1 and a success's 1
 
 
@@ -36,7 +37,8 @@ class Modeller:
         failing = {
             stage.success: SUCCEEDS for stage in problem.stages if any(stage.name in each.failed for each in trials.all)
         }
-        wanted, links, goal = {*problem.goal.outputs, *problem.limits, *failing}, [], None
+        watched = {name: limit for name, limit in problem.limits.items() if _is_in_question(trials, name)}
+        wanted, links, goal = {*problem.goal.outputs, *watched, *failing}, [], None
         read = {name for stage in problem.stages for name in stage.features}
         for stage in reversed(problem.stages):
             for output in (name for name in (stage.success, *reversed(stage.outputs)) if name in wanted):
@@ -59,7 +61,7 @@ class Modeller:
                 known.add(link.output)
                 usable.append(link)
         goal = goal if known.issuperset(problem.goal.outputs) else None
-        limits = {name: limit for name, limit in {**problem.limits, **failing}.items() if name in known}
+        limits = {name: limit for name, limit in {**watched, **failing}.items() if name in known}
         if goal and goal.link.output in limits:
             limits[goal.link.output] = goal.transform_limit(limits[goal.link.output])
         return Belief(Emulator(tuple(usable)), goal, limits)
@@ -111,6 +113,14 @@ class Modeller:
             self._tuned[name] = key, fit_posterior(inputs[:count], values[:count], "matern")
         tuned = self._tuned[name][1]
         return tuned if count == len(values) else refitted(tuned, inputs, values)
+
+
+def _is_in_question(trials: Trials, output: str) -> bool:
+    """A solver's own limit needs no model while every run stays well clear of it."""
+    if output not in trials.problem.guards:
+        return True
+    margins = trials.problem.limits[output].margin(trials.table(output, [])[2])
+    return bool(len(margins) and margins.min() < CLEAR_OF_A_GUARD * np.ptp(margins))
 
 
 def _merged(inputs: FloatArray, values: FloatArray) -> tuple[FloatArray, FloatArray]:

@@ -25,6 +25,7 @@ Known = Sequence[Trial | None]  # by point, what has been run there
 DOOMED = -1e300  # a log worth below any other
 FAILURE_REACH = 1.5  # times the distance to the nearest success
 UNSURE = 0.03  # of the results' spread: the model must know the best point's surroundings better than this
+MOST_LEADERS_OFFERED, MOST_OTHERS_OFFERED = 10, 5
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class Forecast:
             limited = replace(
                 forecast.worth, limits={name: each for name, each in belief.limits.items() if name in values}
             )
-            moments = worsened(moments, scatter(space, belief.emulator, points_of(sound, space)), limited)
+            moments = worsened(moments, scatter(trials.problem, belief.emulator, points_of(sound, space)), limited)
         kept = [
             at
             for at in range(len(sound))
@@ -87,7 +88,7 @@ class Forecast:
         if self.belief.goal is None:  # then only the limits count
             moments = moments | dict.fromkeys(problem.goal.outputs, next(iter(moments.values())))
         elif problem.is_robust:
-            moments = worsened(moments, scatter(problem.space, self.belief.emulator, points), self.worth)
+            moments = worsened(moments, scatter(problem, self.belief.emulator, points), self.worth)
         worth = self.worth.log_value(moments).reshape(-1, len(points))
         return np.where(self._is_near_failure(points), DOOMED, worth).ravel()
 
@@ -153,6 +154,18 @@ class Forecast:
 
     def best(self) -> Trial | None:
         return self.leaders[compromise(self.worth.merits[: len(self.leaders)])] if self.leaders else None
+
+    def candidates(self) -> list[Trial]:
+        """The sound runs in the order in which to offer them: the best leaders, then those likeliest to hold."""
+        left = list(range(len(self.leaders)))
+        ranked: list[Trial] = []
+        while left and len(ranked) < MOST_LEADERS_OFFERED:
+            ranked.append(self.leaders[left.pop(compromise(self.worth.merits[left]))])
+        others = [trial for trial in self.trials.sound if not any(trial is each for each in ranked)]
+        if others:
+            chances = self.chance_of_sound(points_of(others, self.trials.problem.space))
+            ranked += [others[at] for at in np.argsort(-chances, kind="stable")[:MOST_OTHERS_OFFERED]]
+        return ranked
 
     def probe(self) -> FloatArray | None:
         """Under tolerances, the least known point around the best, if that could change the answer."""

@@ -29,6 +29,17 @@ class Limit(Spec):
     def allows(self, value: float) -> bool:
         return (self.min is None or value >= self.min) and (self.max is None or value <= self.max)
 
+    def completed_by(self, other: "Limit") -> "Limit":
+        """With the other's bounds where it has none, unless they would leave nothing between."""
+        low = other.min if self.min is None else self.min
+        high = other.max if self.max is None else self.max
+        return self if low is not None and high is not None and low > high else Limit(min=low, max=high)
+
+    def margin(self, values: ArrayLike) -> FloatArray:
+        """How far inside its nearer bound each value lies; negative outside."""
+        low, high = -np.inf if self.min is None else self.min, np.inf if self.max is None else self.max
+        return np.asarray(np.minimum(np.subtract(values, low), np.subtract(high, values)))
+
     def __str__(self) -> str:
         sides = (("at least", self.min), ("at most", self.max))
         return " and ".join(f"{words} {bound:g}" for words, bound in sides if bound is not None)
@@ -50,6 +61,7 @@ class Goal(Spec):
     minimize: str | tuple[str, ...] = ()
     target: dict[str, float] = Field(default_factory=dict)
     robust: bool = True  # if any variable has a tolerance
+    worst_case: bool | None = None  # limits hold throughout the tolerances, and not only to two standard deviations
 
     @model_validator(mode="after")
     def _check(self) -> Self:

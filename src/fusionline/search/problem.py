@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
 
@@ -36,6 +36,8 @@ class Problem:
     stages: tuple[StageShape, ...]  # each after those that feed it
     goal: Goal
     limits: Mapping[str, Limit]
+    is_worst_case: bool = False  # limits must hold throughout the tolerances
+    guards: frozenset[str] = frozenset()  # outputs that only their solver limits
 
     def features_of(self, output: str) -> tuple[str, ...]:
         stage = next(stage for stage in self.stages if output in (*stage.outputs, stage.success))
@@ -51,7 +53,7 @@ class Problem:
 
     @property
     def is_robust(self) -> bool:
-        return self.goal.robust and any(variable.tolerance for variable in self.space.variables.values())
+        return self.goal.robust and bool(self.space.with_tolerance)
 
 
 @dataclass(frozen=True)
@@ -90,7 +92,11 @@ class Trials:
             self.add(Trial(**vars(result), point=point, ran=ran, complete=request.stages is None))
 
     def add(self, trial: Trial) -> None:
-        self._by_point[self.problem.space.key(trial.point)] = trial
+        space = self.problem.space
+        if space.goals:
+            chosen = {name: float(value) for name, value in space.values(trial.point).items() if name in space.goals}
+            trial = replace(trial, outputs={**trial.outputs, **chosen})
+        self._by_point[space.key(trial.point)] = trial
 
     @property
     def all(self) -> list[Trial]:
@@ -120,10 +126,11 @@ class Trials:
         """Whether nothing run so far has failed or broken a limit."""
         problem, outputs = self.problem, trial.outputs
         due = {output for stage in problem.stages if stage.name in trial.ran for output in stage.outputs}
+        limited = problem.limits.keys() & {*due, *outputs}
         return (
             not trial.failed
             and due.intersection(problem.goal.outputs) <= outputs.keys()
-            and all(problem.limits[name].allows(outputs.get(name, math.nan)) for name in due & problem.limits.keys())
+            and all(problem.limits[name].allows(outputs.get(name, math.nan)) for name in limited)
         )
 
     @property

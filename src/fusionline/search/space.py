@@ -30,6 +30,7 @@ class Variable(Spec):
     choices: tuple[Value, ...] | None = Field(default=None, min_length=2)
     nominal: Value | None = None
     tolerance: float | None = Field(default=None, gt=0)
+    tolerance_pct: float | None = Field(default=None, gt=0, lt=100)  # of the value that is aimed at
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -46,6 +47,8 @@ class Variable(Spec):
         if self.low >= self.high:
             fix = "Swap them." if self.low > self.high else "Put a fixed value under [stages.settings]."
             raise ValueError(f"low ({self.low:g}) must be below high ({self.high:g}). {fix}")
+        if self.tolerance and self.tolerance_pct:
+            raise ValueError("give only one of tolerance and tolerance_pct.")
         if self.log and self.low <= 0:
             raise ValueError("a log scale needs low above 0.")
         if sum(map(bool, (self.levels, self.step, self.integer))) > 1:
@@ -69,6 +72,13 @@ class Variable(Spec):
         if self.step or self.integer or self.choices:
             return math.floor((high - low) / (self.step or 1) + 1e-9) + 1
         return self.levels
+
+    @property
+    def has_tolerance(self) -> bool:
+        return bool(self.tolerance or self.tolerance_pct)
+
+    def tolerance_at(self, aim: float) -> float:
+        return self.tolerance or abs(aim) * (self.tolerance_pct or 0) / 100
 
     def from_unit(self, unit: FloatArray) -> FloatArray:
         """Values that are uniform (in the logarithm, if `log`) when `unit` is uniform on 0 to 1."""
@@ -133,6 +143,7 @@ class Variable(Spec):
             f"{self.count} values": self.count,
             "log scale": self.log,
             f"tolerance {self.tolerance}": self.tolerance,
+            f"tolerance {self.tolerance_pct} %": self.tolerance_pct,
         }
         return ", ".join(
             [f"{self.low:.6g} to {self.high:.6g}", *(words for words, applies in parts.items() if applies)]
@@ -152,10 +163,23 @@ class Space:
     variables: Mapping[str, Variable]
     constraints: tuple[Formula, ...] = ()
     candidates: FloatArray | None = None
+    goals: frozenset[str] = frozenset()  # variables that are goals too, whose plain names stand for their own values
 
     @property
     def is_box(self) -> bool:
         return not self.constraints and self.candidates is None
+
+    @property
+    def with_tolerance(self) -> list[int]:
+        """The variables that have one, by position."""
+        return [at for at, variable in enumerate(self.variables.values()) if variable.has_tolerance]
+
+    def tolerances(self, points: FloatArray) -> FloatArray:
+        """Of each variable, at each point."""
+        fixed, percent = np.array(
+            [(each.tolerance or 0, each.tolerance_pct or 0) for each in self.variables.values()]
+        ).T
+        return np.asarray(fixed + np.abs(points) * percent / 100)
 
     def keys(self, points: FloatArray) -> list[bytes]:
         """Equal for points that differ only by rounding."""
@@ -188,7 +212,11 @@ class Space:
     def column_names(self, name: str) -> list[str]:
         """The columns that a surrogate reads for a variable or an output: one for each choice, else itself."""
         choices = self.variables[name].choices if name in self.variables else None
-        return [f"{name} = {choice}" for choice in choices] if choices else [name]
+        return (
+            [f"{name} = {choice}" for choice in choices]
+            if choices
+            else [f"{name}, scaled" if name in self.goals else name]
+        )
 
     def columns(self, points: FloatArray) -> dict[str, FloatArray]:
         """What surrogates read: ranges scaled to 0 to 1, and choices as indicators."""

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtri
@@ -10,7 +11,9 @@ from scipy.special import ndtri
 from fusionline.core.arrays import FloatArray, sample_of
 from fusionline.search.acquisition import TINY, Acquisition, log_unit_improvement
 from fusionline.search.goals import Aim, Limit, on_front
+from fusionline.search.problem import Problem
 from fusionline.search.space import Space
+from fusionline.search.tolerances import edges, furthest_changes, strayed
 from fusionline.surrogates.chain import Emulator, Moments
 from fusionline.surrogates.marginals import SIGMAS_IN_TOLERANCE
 
@@ -48,10 +51,10 @@ class Worth:
         front = self.merits[on_front(self.merits)]
         front = front[sample_of(len(front), MOST_ON_FRONT)]
         floor = front.min(axis=0) - MARGIN * np.maximum(np.ptp(front, axis=0), self.spreads)
-        edges = [np.append(low, np.sort(column)) for low, column in zip(floor[:-1], front.T, strict=False)]
-        corners = np.stack([*np.meshgrid(*edges, [0.0], indexing="ij")], axis=-1)[..., :-1]
+        cuts = [np.append(low, np.sort(column)) for low, column in zip(floor[:-1], front.T, strict=False)]
+        corners = np.stack([*np.meshgrid(*cuts, [0.0], indexing="ij")], axis=-1)[..., :-1]
         covers = (front[:, :-1] > corners).all(axis=-1)
-        return edges, np.where(covers, front[:, -1], floor[-1]).max(axis=-1)
+        return cuts, np.where(covers, front[:, -1], floor[-1]).max(axis=-1)
 
     def log_value(self, moments: Mapping[str, Moments]) -> FloatArray:
         """As a share of the results' spread."""
@@ -59,10 +62,10 @@ class Worth:
         value = acquisition.log_value(moments) - np.log(self.spreads).sum() * bool(len(self.merits))
         if acquisition.target is not None or not len(self.merits):
             return np.asarray(value)
-        (edges, heights), last = self._cells, self.aims[-1]
+        (cuts, heights), last = self._cells, self.aims[-1]
         levels, level_of = np.unique(heights, return_inverse=True)
         volume = _excess(last, moments[last.output], levels)[:, level_of.reshape(np.shape(heights))]
-        for aim, edge in zip(self.aims, edges, strict=False):
+        for aim, edge in zip(self.aims, cuts, strict=False):
             widths = -np.diff(_excess(aim, moments[aim.output], edge), append=0)
             volume = np.einsum("pi,pi...->p...", widths, volume)
         return np.asarray(value + np.log(np.maximum(volume, TINY)))
@@ -83,8 +86,7 @@ def _excess(aim: Aim, moments: Moments, levels: FloatArray) -> FloatArray:
 
 def strays(space: Space, points: FloatArray) -> FloatArray:
     """Where production lands when it aims at each point: (draw, point, variable), with exact first two moments."""
-    sigmas = np.array([(variable.tolerance or 0) / SIGMAS_IN_TOLERANCE for variable in space.variables.values()])
-    varied = np.flatnonzero(sigmas)
+    varied = space.with_tolerance
     pairs = max(FEWEST_SCATTER_PAIRS, len(varied))
     half = (
         np.random.default_rng(0)
@@ -92,34 +94,55 @@ def strays(space: Space, points: FloatArray) -> FloatArray:
         .T
     )
     half = np.sqrt(pairs) * np.linalg.qr(half * np.random.default_rng(1).choice([-1, 1], half.shape))[0]
-    offsets = np.zeros((2 * pairs, 1, len(sigmas)))
-    offsets[:, 0, varied] = np.vstack([half, -half]) * sigmas[varied]
-    floors = [variable.bounds[0] / 2 if variable.log else -np.inf for variable in space.variables.values()]
-    return np.asarray(np.maximum(points + offsets, floors))
+    shares = np.zeros((2 * pairs, 1, len(space.variables)))
+    shares[:, 0, varied] = np.vstack([half, -half]) / SIGMAS_IN_TOLERANCE
+    return strayed(space, points, shares)
 
 
-def scatter(space: Space, emulator: Emulator, points: FloatArray) -> dict[str, tuple[FloatArray, FloatArray]]:
-    """For each output, how far the tolerances move its mean, and its standard deviation under them."""
-    landed = np.concatenate([points[None], strays(space, points)])
+class Scatter(NamedTuple):
+    """What the tolerances do to an output, at each point."""
+
+    shift: FloatArray  # of its mean
+    sd: FloatArray
+    fall: FloatArray  # these two are the changes under which a limit must still hold
+    rise: FloatArray
+
+
+def scatter(problem: Problem, emulator: Emulator, points: FloatArray) -> dict[str, Scatter]:
+    space = problem.space
+    landed = np.concatenate([points[None], (edges if problem.is_worst_case else strays)(space, points)])
     values = emulator.predict_mean(space.columns(landed.reshape(-1, points.shape[1])))
-    draws = {link.output: values[link.output].reshape(len(landed), -1) for link in emulator.links}
-    return {name: (each[1:].mean(axis=0) - each[0], each[1:].std(axis=0)) for name, each in draws.items()}
+    found = {}
+    for link in emulator.links:
+        draws = values[link.output].reshape(len(landed), -1)
+        found[link.output] = (_from_edges if problem.is_worst_case else _from_strays)(draws[0], draws[1:])
+    return found
 
 
-def worsened(
-    moments: Mapping[str, Moments], spread: Mapping[str, tuple[FloatArray, FloatArray]], worth: Worth
-) -> dict[str, Moments]:
+def _from_strays(at_centre: FloatArray, at_strays: FloatArray) -> Scatter:
+    shift, sd = at_strays.mean(axis=0) - at_centre, at_strays.std(axis=0)
+    return Scatter(shift, sd, shift - ROBUST_SIGMAS * sd, shift + ROBUST_SIGMAS * sd)
+
+
+def _from_edges(at_centre: FloatArray, at_edges: FloatArray) -> Scatter:
+    """With a parabola through each variable's two ends."""
+    above, below = (at_edges - at_centre).reshape(2, -1, len(at_centre))
+    shift = (above + below).sum(axis=0) / 2 / SIGMAS_IN_TOLERANCE**2
+    sd = np.linalg.norm(above - below, axis=0) / 2 / SIGMAS_IN_TOLERANCE
+    return Scatter(shift, sd, *furthest_changes(at_centre, at_edges))
+
+
+def worsened(moments: Mapping[str, Moments], spread: Mapping[str, Scatter], worth: Worth) -> dict[str, Moments]:
     """Each goal and limited output, moved by its scatter towards its bad side."""
-    aims, moved = {aim.output: aim for aim in worth.aims}, dict(moments)
+    aims, worse = {aim.output: aim for aim in worth.aims}, dict(moments)
     for name in {*aims, *worth.limits}:
-        repeats = len(moments[name].mean) // len(spread[name][0])
-        shift, sd = (np.tile(each, repeats) for each in spread[name])
-        mean = moments[name].mean + shift
+        mean = moments[name].mean
+        shift, sd, fall, rise = (np.tile(each, len(mean) // len(each)) for each in spread[name])
         if aim := aims.get(name):
-            side = -aim.sign if aim.sign else np.where(mean < aim.target, -1, 1)
-        elif (limit := worth.limits[name]).min is None or limit.max is None:
-            side = 1 if limit.min is None else -1
+            side = -aim.sign if aim.sign else np.where(mean + shift < aim.target, -1, 1)
+            change = shift + side * ROBUST_SIGMAS * sd
         else:
-            side = np.where(mean < (limit.min + limit.max) / 2, -1, 1)
-        moved[name] = Moments(mean + side * ROBUST_SIGMAS * sd, moments[name].variance)
-    return moved
+            limit = worth.limits[name]
+            change = np.where(limit.margin(mean + fall) < limit.margin(mean + rise), fall, rise)
+        worse[name] = Moments(mean + change, moments[name].variance)
+    return worse

@@ -44,7 +44,10 @@ class Run:
 def entered_outputs(study: Study) -> list[str]:
     """Those of the manual stages; without any, those of the stages that do not screen."""
     manual = [name for stage in study.stages if stage.is_manual for name in stage.outputs]
-    return manual or [name for stage in problem_of(study).stages if not stage.screens for name in stage.outputs]
+    if manual:
+        return manual
+    screens = problem_of(study).screens
+    return [name for stage in study.stages if stage.name not in screens for name in stage.outputs]
 
 
 def manual_screens(study: Study) -> list[str]:
@@ -76,14 +79,19 @@ def ledger_runs(runner: Runner, ledger: Ledger) -> list[Run]:
     points = [{name: each.inputs[name] for name in study.file.variables} for _, each in usable]
     given = [{name: value for name, value in each.outputs.items() if name in entered} for _, each in usable]
     computed = {stage.name for stage in study.stages if entered.isdisjoint(stage.outputs)}
-    chains, run_of = runner.run(points, computed, given=given), _run_maker(study)
+    # Whether a point is sound is computed even where its stage's results are entered by hand.
+    chains = runner.run(points, computed | study.stages_for(study.default_limits), given=given)
+    for chain, measured in zip(chains, given, strict=True):
+        unmeasured = entered - measured.keys() - study.default_limits.keys()
+        chain.outputs = {name: value for name, value in chain.outputs.items() if name not in unmeasured}
+    run_of = _run_maker(study)
     return [run_of(entry, each, chain) for (entry, each), chain in zip(usable, chains, strict=True)]
 
 
 def _run_maker(study: Study) -> Callable[[Entry, Measurement, ChainRun], Run]:
     problem, entered = problem_of(study), {*entered_outputs(study)}
     outputs_of = {stage.name: {*stage.outputs} for stage in study.stages if entered.intersection(stage.outputs)}
-    needed = {*problem.goal.outputs, *problem.limits, *(name for stage in study.stages for name in stage.inputs)}
+    needed = {*problem.goal.outputs, *study.file.limits, *(name for stage in study.stages for name in stage.inputs)}
     waits_for = {stage.name: study.stages_for(stage.outputs) & outputs_of.keys() for stage in study.stages}
 
     def run_of(entry: Entry, each: Measurement, chain: ChainRun) -> Run:

@@ -15,6 +15,7 @@ class OnACard(Unchecked):
     """A simulator declares its `version`. Raise it with any edit that changes a result, and pin the new results."""
 
     kind: ClassVar[type[BaseCard]]
+    sections: ClassVar[tuple[str, ...] | None] = None  # of the card, that it reads; None for all
     is_quick: ClassVar[bool] = False
 
     folder: Path
@@ -28,3 +29,8 @@ class OnACard(Unchecked):
             except InputError as error:
                 raise InputError(f"material: {error}") from None
         return {**arguments, "material": self._cards[name]}
+
+    def decisive(self, arguments: Arguments) -> Arguments:
+        if self.sections is None:
+            return arguments
+        return {**arguments, "material": arguments["material"].model_dump(include=set(self.sections))}

@@ -83,12 +83,10 @@ def judge(runner: Runner, part: Part | None, centre: Mapping[str, Any], minimum:
     covered = {name: _covering(valid[name], values) for name, values in fields.items()}
     boxes, tolerances = {}, {}
     for name, variable in study.file.variables.items():
-        if variable.tolerance and name not in fields:
+        if variable.has_tolerance and name not in fields and (tolerance := variable.tolerance_at(centre[name])):
             floor = 0 if variable.bounds[0] >= 0 else -np.inf  # an amount stays an amount
-            boxes[name] = Variable(
-                low=max(centre[name] - variable.tolerance, floor), high=centre[name] + variable.tolerance
-            )
-            tolerances[name] = within_tolerance(centre[name], variable.tolerance, *boxes[name].bounds)
+            boxes[name] = Variable(low=max(centre[name] - tolerance, floor), high=centre[name] + tolerance)
+            tolerances[name] = within_tolerance(centre[name], tolerance, *boxes[name].bounds)
     if not (covered or boxes):
         raise InputError(f"{study.path}: nothing scatters. Give a variable a tolerance, or give --part.")
     model, validation = _emulated(runner, Space(covered | boxes), centre, output, seed)

@@ -12,7 +12,7 @@ from fusionline.core.threads import one_blas_thread
 from fusionline.search.goals import Limit
 from fusionline.study.execution.earlier import EarlierRuns, why_outdated
 from fusionline.study.pool import Pool
-from fusionline.study.solver import Arguments, Solver, Timed
+from fusionline.study.solver import Arguments, Review, Run, Solver, Timed
 from fusionline.study.stage import Stage
 from fusionline.study.store import RunStore
 
@@ -29,6 +29,7 @@ class ChainRun:
     artefacts: dict[str, Any] = field(default_factory=dict)
     problems: dict[str, str] = field(default_factory=dict)  # by stage name
     seconds: dict[str, float] = field(default_factory=dict, compare=False)  # by stage name, when it was computed
+    not_assessed: dict[str, str] = field(default_factory=dict)  # by output, why it is missing
     outdated: list[str] = field(default_factory=list)  # why its results no longer apply
 
     def values_for(self, stage: Stage, variables: Collection[str]) -> dict[str, Any] | None:
@@ -44,6 +45,13 @@ class ChainRun:
             values = self.values_for(stage, study.file.variables)
             if values is not None and self.outputs.keys() & stage.outputs:
                 yield stage.solver, stage.arguments(values)
+
+    def review(self, study: "Study") -> Review:
+        """What the solvers say of these results."""
+        reviews = [solver.review(arguments, self.outputs) for solver, arguments in self.solved(study)]
+        cautions = [caution for each in reviews for caution in each.cautions]
+        cautions += study.calibration.bias_cautions(self.outputs, self.inputs) if study.calibration else []
+        return Review([fault for each in reviews for fault in each.faults], cautions)
 
     def broken_limits(self, limits: Mapping[str, Limit]) -> list[str]:
         return [
@@ -141,7 +149,7 @@ class Runner:
                     runs[key] = timed
                     self._progress(label, len(runs), len(jobs))
         for key in filter(runs.__contains__, jobs):
-            self._problems[stage.name][key] = runs[key][0].problem
+            self._problems[stage.name][key] = self._problem(runs[key][0])
             for chain in sharing[key]:
                 self._extend(chain, stage, runs[key])
 
@@ -163,10 +171,20 @@ class Runner:
         run, chain.seconds[stage.name] = timed
         calibration = self.study.calibration
         outputs = calibration.corrected(run.outputs, chain.inputs) if calibration else run.outputs
-        chain.outputs |= {name: value for name, value in outputs.items() if name not in chain.outputs}
+        chain.outputs |= {
+            name: value for name, value in outputs.items() if name in stage.outputs and name not in chain.outputs
+        }
         chain.artefacts |= run.artefacts
-        if run.problem:
-            chain.problems[stage.name] = run.problem
+        chain.not_assessed |= {name: why for name, why in run.not_assessed.items() if name in stage.outputs}
+        if problem := self._problem(run):
+            chain.problems[stage.name] = problem
+
+    def _problem(self, run: Run) -> str | None:
+        """Nothing passes because it was not assessed."""
+        lacking = (
+            f"{name} is not assessed: {why}." for name, why in run.not_assessed.items() if name in self.study.needed
+        )
+        return run.problem or next(lacking, None)
 
 
 @contextmanager

@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, ClassVar, Protocol
 
 from fusionline.core.errors import InputError
+from fusionline.search.goals import Limit
 
 Arguments = Mapping[str, Any]
 
@@ -16,6 +17,16 @@ class Run:
     outputs: dict[str, float] = field(default_factory=dict)
     artefacts: dict[str, Any] = field(default_factory=dict)  # anything that JSON can hold
     problem: str | None = None
+    # Why each of these outputs or artefacts is missing. That is a problem only in a study that needs it.
+    not_assessed: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Review:
+    """What a solver has to say of its own result, in whole sentences, the worst first."""
+
+    faults: list[str] = field(default_factory=list)  # which make it unsound
+    cautions: list[str] = field(default_factory=list)
 
 
 Timed = tuple[Run, float]  # and its seconds
@@ -47,6 +58,10 @@ class Solver(Protocol):
         """Each artefact's name, and the outputs that describe it to a surrogate."""
 
     @property
+    def usual_constants(self) -> Mapping[str, tuple[float, float]]:
+        """The settings to calibrate, with their ranges, in a study that names none."""
+
+    @property
     def version(self) -> str:
         """Changes whenever the same arguments could give another result."""
 
@@ -66,11 +81,18 @@ class Solver(Protocol):
     def ignored(self, arguments: Arguments) -> Collection[str]:
         """The arguments that others override entirely."""
 
+    def default_limits(self, own: Mapping[str, Limit], with_room: bool) -> Mapping[str, Limit]:
+        """What a sound result meets, in a study that has these limits of its own; `with_room` to spare for scatter."""
+
+    def review(self, arguments: Arguments, outputs: Mapping[str, float]) -> Review: ...
+
     def __call__(self, arguments: Arguments) -> Run: ...
 
 
 class Unchecked:
     """For a solver that takes its arguments as they come, and says what it refuses only when it runs."""
+
+    usual_constants: ClassVar[Mapping[str, tuple[float, float]]] = {}
 
     def prepare(self, arguments: Arguments) -> Arguments:
         return arguments
@@ -83,3 +105,9 @@ class Unchecked:
 
     def ignored(self, arguments: Arguments) -> Collection[str]:
         return ()
+
+    def default_limits(self, own: Mapping[str, Limit], with_room: bool) -> Mapping[str, Limit]:
+        return {}
+
+    def review(self, arguments: Arguments, outputs: Mapping[str, float]) -> Review:
+        return Review()

@@ -24,10 +24,7 @@ class Stage:
     inputs: tuple[str, ...]  # variables, and upstream outputs and artefacts
     features: tuple[str, ...]  # what its surrogate reads
     settings: Mapping[str, Any]
-
-    @property
-    def outputs(self) -> tuple[str, ...]:
-        return tuple(self.solver.outputs)
+    outputs: tuple[str, ...]  # its solver's, without any whose name the study uses for something of its own
 
     @property
     def products(self) -> tuple[str, ...]:
@@ -80,8 +77,9 @@ class Stage:
             if isinstance(error, OSError) and error.errno in NO_ROOM:
                 raise disk_full(error.filename or f"stage '{self.name}'") from None
             return Run(problem=f"{type(error).__name__}: {error}")
-        missing = [name for name in self.outputs if name not in outputs]
-        return Run(outputs, run.artefacts, run.problem or (f"it gave no {', '.join(missing)}" if missing else None))
+        missing = [name for name in self.solver.outputs if name not in outputs and name not in run.not_assessed]
+        problem = run.problem or (f"it gave no {', '.join(missing)}" if missing else None)
+        return replace(run, outputs=outputs, problem=problem)
 
 
 def key_of(version: str, arguments: Arguments) -> str:

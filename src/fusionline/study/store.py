@@ -18,6 +18,7 @@ from fusionline.study.stage import canonical_text
 FORMAT_VERSION = 1
 WAIT_FOR_LOCK_S = 60
 WAIT_QUIETLY_S = 2
+NOT_ASSESSED = "not assessed"  # kept among a run's artefacts
 
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
@@ -92,7 +93,8 @@ class RunStore:
     def put(self, key: str, stage: str, inputs: Mapping[str, Any], run: Run, seconds: float) -> None:
         """It may replace a failed run, never a successful one."""
         with self._explained("take the run"):
-            texts = map(_as_json, (inputs, run.outputs, run.artefacts))
+            artefacts = run.artefacts | ({NOT_ASSESSED: run.not_assessed} if run.not_assessed else {})
+            texts = map(_as_json, (inputs, run.outputs, artefacts))
             self._database.execute(_PUT, (key, stage, *texts, run.problem, seconds, key))
 
     def remember(self, points: Iterable[Mapping[str, Any]]) -> None:
@@ -137,7 +139,9 @@ class RunStore:
 
 
 def _timed(outputs: str, artefacts: str, problem: str | None, seconds: float) -> Timed:
-    return Run(json.loads(outputs), json.loads(artefacts), problem), seconds
+    made = json.loads(artefacts)
+    not_assessed = made.pop(NOT_ASSESSED, {})
+    return Run(json.loads(outputs), made, problem, not_assessed), seconds
 
 
 def _as_json(values: Mapping[str, Any]) -> str:

@@ -8,12 +8,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from fusionline.core.errors import InputError, did_you_mean
+from fusionline.core.errors import Infeasible, InputError, did_you_mean
 from fusionline.core.files import PathLike
 from fusionline.core.formula import Formula
 from fusionline.core.spec import read_toml
 from fusionline.materials.base import BaseCard
 from fusionline.materials.maraging import MaragingCard
+from fusionline.search.goals import Limit
 from fusionline.search.region import require_usable, sample
 from fusionline.search.space import Space, Value
 from fusionline.study.calibration.saved import ENDING, Calibration
@@ -65,8 +66,7 @@ class Study:
         try:
             file, candidates = read_candidates(file, path.parent)
             study = cls(path.resolve(), file, wire(file, path.resolve().parent), candidates)
-            for values in study._extremes():
-                study.checked(values)
+            study._infeasible_everywhere({})  # a stored study must open, so that alone is no error here
             if (
                 len(steels := {card.name for card in study.cards([study.nominal]) if isinstance(card, MaragingCard)})
                 > 1
@@ -97,6 +97,39 @@ class Study:
             raise InputError(f"constraints: {error}") from None
         return space
 
+    @cached_property
+    def default_limits(self) -> dict[str, Limit]:
+        """What the solvers require of a sound result."""
+        return self._default_limits(with_room=False)
+
+    @cached_property
+    def limits(self) -> dict[str, Limit]:
+        """The study's own, and the solvers' wherever the study sets no such bound."""
+        return self._own_limits_with(self.default_limits)
+
+    @cached_property
+    def limits_to_recommend(self) -> dict[str, Limit]:
+        """A recommendation needs room for a shop's scatter. If no tolerance gives it that, the solvers' limits do."""
+        return self._own_limits_with(self._default_limits(with_room=not self.space.with_tolerance))
+
+    def _default_limits(self, with_room: bool) -> dict[str, Limit]:
+        return {
+            name: limit
+            for stage in self.stages
+            for name, limit in stage.solver.default_limits(self.file.limits, with_room).items()
+            if name in stage.outputs
+        }
+
+    def _own_limits_with(self, defaults: Mapping[str, Limit]) -> dict[str, Limit]:
+        own = self.file.limits
+        return own | {name: own[name].completed_by(each) if name in own else each for name, each in defaults.items()}
+
+    @cached_property
+    def needed(self) -> set[str]:
+        """The outputs and artefacts that a limit, the goal or a later stage reads."""
+        goals = self.file.goal.outputs if self.file.goal else ()
+        return {*self.limits, *goals, *(name for stage in self.stages for name in stage.inputs)}
+
     @property
     def nominal(self) -> dict[str, Value]:
         return {name: variable.nominal_value for name, variable in self.file.variables.items()}
@@ -123,11 +156,7 @@ class Study:
         for name in values:
             if name not in self.settable:
                 raise InputError(f"no stage reads '{name}'. {did_you_mean(name, self.settable)}")
-        variables = self.file.variables
-        values = {
-            name: variables[name].accepted(name, value) if name in variables else value
-            for name, value in values.items()
-        }
+        values = self._as_spelt(values)
         for stage in self.stages:
             try:
                 arguments = stage.arguments(values)
@@ -137,7 +166,7 @@ class Study:
                         f"'{min(idle)}' would change nothing, since other keys override it everywhere. Change those."
                     )
             except InputError as error:
-                raise InputError(f"stage '{stage.name}': {error}") from None
+                raise type(error)(f"stage '{stage.name}': {error}") from None
         return values
 
     def cards(self, points: Iterable[Mapping[str, Any]]) -> list[BaseCard]:
@@ -176,6 +205,30 @@ class Study:
             for name in (*self.upstream_of(output), *(stage.name for stage in self.stages if output in stage.outputs))
         }
 
+    def feasible_with(self, changes: Mapping[str, Any]) -> dict[str, Any]:
+        """The nominal values with these changes, checked. Some points of the ranges may be infeasible, but not all."""
+        if error := self._infeasible_everywhere(changes):
+            raise InputError(f"{self.path}: {error}")
+        return self._as_spelt({**self.nominal, **changes})
+
+    def _infeasible_everywhere(self, changes: Mapping[str, Any]) -> Infeasible | None:
+        """The nominal point's error, if no corner can be run either. Any other kind of error is raised."""
+        errors: list[Infeasible | None] = []
+        for values in self._extremes():
+            try:
+                self.checked({**values, **changes})
+                errors.append(None)
+            except Infeasible as error:
+                errors.append(error)
+        return errors[0] if all(errors) else None
+
+    def _as_spelt(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        variables = self.file.variables
+        return {
+            name: variables[name].accepted(name, value) if name in variables else value
+            for name, value in values.items()
+        }
+
     def _extremes(self) -> Iterator[dict[str, Value]]:
         """The nominal point, every choice, and corners of the ranges."""
         yield self.nominal
@@ -191,4 +244,4 @@ class Study:
                     np.random.default_rng(0).integers(2, size=(RANDOM_CORNERS, count)),
                 ]
             )
-            yield from map(self.space.values, self.space.from_unit(corners))
+            yield from map(self.space.values, np.unique(self.space.from_unit(corners), axis=0))

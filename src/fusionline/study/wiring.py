@@ -9,7 +9,7 @@ from fusionline.study.command import CommandSolver
 from fusionline.study.file import StageTable, StudyFile
 from fusionline.study.function import FunctionSolver
 from fusionline.study.manual import ManualSolver
-from fusionline.study.simulators import SIMULATORS
+from fusionline.study.simulators import SIMULATORS, load_simulator
 from fusionline.study.solver import Solver
 from fusionline.study.stage import Stage
 
@@ -20,8 +20,14 @@ def wire(file: StudyFile, folder: Path) -> tuple[Stage, ...]:
         raise InputError("stages: two have the same name. Rename one.")
     solvers = [_solver(table, file, folder) for table in file.stages]
     maker = dict.fromkeys(file.variables, "[variables]")
+    # A simulator gives way to the user's own names, so that a release can add an output and break no study.
+    own_names = {
+        *file.variables,
+        *(name for table in file.stages if not table.simulator for name in table.outputs or ()),
+    }
     for table, solver in zip(file.stages, solvers, strict=True):
-        for name in (*solver.outputs, *solver.artefacts):
+        outputs = [name for name in solver.outputs if not (table.simulator and name in own_names)]
+        for name in (*outputs, *solver.artefacts):
             if name in maker:
                 raise InputError(f"{_key(table, 'outputs')}: '{name}' also comes from {maker[name]}. Rename one.")
             maker[name] = table.name
@@ -34,9 +40,10 @@ def wire(file: StudyFile, folder: Path) -> tuple[Stage, ...]:
         if not any(name in stage.inputs for stage in stages.values()):
             accepted = [key for solver in solvers for key in solver.accepts if key not in maker]
             raise InputError(f"variables.{name}: no stage reads this. {did_you_mean(name, accepted)}")
-    outputs = [name for solver in solvers for name in solver.outputs]
+    outputs = [name for stage in stages.values() for name in stage.outputs]
     _require(file.limits, outputs, "limits", "no stage gives")
-    _require(file.goal.outputs if file.goal else [], outputs, "goal", "no stage gives")
+    ranges = [name for name, variable in file.variables.items() if not variable.choices]
+    _require(file.goal.outputs if file.goal else [], [*outputs, *ranges], "goal", "no stage gives")
 
     feeders = {
         stage.name: [maker[name] for name in (*stage.inputs, *stage.features) if name not in file.variables]
@@ -53,7 +60,7 @@ def _key(table: StageTable, key: str) -> str:
 
 
 def _require(names: Iterable[str], known: Iterable[str], key: str, problem: str) -> None:
-    known = list(known)
+    known = dict.fromkeys(known)
     for name in names:
         if name not in known:
             raise InputError(f"{key}: {problem} '{name}'. {did_you_mean(name, known)}")
@@ -75,7 +82,7 @@ def _solver(table: StageTable, file: StudyFile, folder: Path) -> Solver:
             raise InputError(f"{_key(table, 'function')}: {error}") from error
     assert table.simulator is not None
     _require([table.simulator], SIMULATORS, _key(table, "simulator"), "there is no simulator")
-    simulator = SIMULATORS[table.simulator](folder)
+    simulator = load_simulator(table.simulator, folder)
     _require(table.outputs or (), simulator.outputs, _key(table, "outputs"), "the simulator does not give")
     return simulator
 
@@ -102,4 +109,5 @@ def _stage(
     numbers = [name for name in available if name not in artefacts]
     _require(table.features or (), numbers, _key(table, "features"), "no variable or other stage gives the number")
     features = table.features or [feature for name in inputs for feature in artefacts.get(name, (name,))]
-    return Stage(table.name, solver, inputs, tuple(dict.fromkeys(features)), table.settings)
+    outputs = tuple(name for name in solver.outputs if maker[name] == table.name)
+    return Stage(table.name, solver, inputs, tuple(dict.fromkeys(features)), table.settings, outputs)

@@ -34,6 +34,7 @@ class Calibrated:
     constants: dict[str, dict[str, float]]  # `median`, and `low` and `high` of the 95 % interval
     correlations: dict[str, dict[str, float]]
     loo_mae: dict[str, dict[str, float]]  # by output, `before` and `after`
+    solver_mae: dict[str, float]  # at the calibrated constants, without the bias
     scatter_sd: dict[str, float]
     cautions: list[str]
     rows: int
@@ -55,13 +56,16 @@ def calibrate(
 ) -> Calibrated:
     """Start from the uncalibrated study, and save the result beside it for later commands.
 
-    `constants` takes the place of the study's [calibrate]. With none at all, the bias alone is fitted.
+    `constants` takes the place of the study's [calibrate]. Without either, a simulator may name its usual ones.
+    With none at all, or with `constants={}`, the bias alone is fitted.
     """
     study = Study.uncalibrated(study)
     experiment = read_experiment(study, open_table(table, sheet, decimal=decimal))
-    chosen = (
-        study.file.calibrate if constants is None else {name: _constant(name, constants[name]) for name in constants}
-    )
+    chosen = study.file.calibrate
+    if constants is None and not chosen:
+        constants = _usual_constants(study, experiment)
+    if constants is not None:
+        chosen = {name: _constant(name, given) for name, given in constants.items()}
     space = _usable(study, experiment, chosen)
     with open_runner(study, workers, progress) as runner:
         findings = fit_study(runner, experiment, space, seed)
@@ -71,6 +75,7 @@ def calibrate(
         findings.intervals,
         findings.correlations,
         findings.loo_mae,
+        findings.solver_mae,
         {name: bias.scatter_sd for name, bias in findings.fit.biases.items()},
         cautions(findings),
         experiment.rows,
@@ -78,6 +83,17 @@ def calibrate(
         saved,
         write_calibration_report(study.beside("-calibrate.html"), study, findings),
     )
+
+
+def _usual_constants(study: Study, experiment: Experiment) -> dict[str, Range]:
+    """The solvers' own choice, without whatever the study or the table has a say in."""
+    taken = {*study.file.variables, *experiment.given, *(name for stage in study.stages for name in stage.settings)}
+    return {
+        name: span
+        for stage in experiment.stages
+        for name, span in stage.solver.usual_constants.items()
+        if name not in taken
+    }
 
 
 def _constant(name: str, given: Range) -> Constant:

@@ -74,7 +74,6 @@ def emulate_study(
 
     progress("fitting", 0, 1)
     model, by_output = train(space, training, features, targets), dict[str, Finding]()
-    has_tolerances = any(variable.tolerance for variable in space.variables.values())
     for name in targets:
         progress("checking", len(by_output), len(targets))
         validation, chained, direct = validate(model, training, checking, name), None, None
@@ -85,7 +84,7 @@ def emulate_study(
             is_last = not any(name in read for read in features.values())
             if is_last and direct.loo_mae < CLEARLY_BETTER * chained.loo_mae:
                 model, validation = model.with_link(*skipping.emulator.links), direct
-        within = sensitivity(model, name, seed, tolerances=True) if has_tolerances else None
+        within = sensitivity(model, name, seed, tolerances=True) if space.with_tolerance else None
         by_output[name] = Finding(validation, sensitivity(model, name, seed), within, chained, direct)
     method = (
         f"Fitted to {len(design)} runs of an optimal Latin hypercube, and checked on {len(checks)} independent ones."
@@ -100,7 +99,7 @@ def _targets(study: Study, asked: Sequence[str]) -> list[str]:
     for name in asked:
         if name not in outputs:
             raise InputError(f"{study.path}: no stage gives '{name}'. {did_you_mean(name, outputs)}")
-    goal = [*study.file.goal.outputs] if study.file.goal else []
+    goal = [name for name in study.file.goal.outputs if name in outputs] if study.file.goal else []
     return [*dict.fromkeys(asked or [*goal, *study.file.limits, *outputs])]
 
 

@@ -6,10 +6,12 @@ from pathlib import Path
 from fusionline.core.errors import InputError, did_you_mean
 from fusionline.core.files import PathLike, write_text
 
+PACKAGES = ("fusionline.domains.welding", "fusionline.study")
+
 
 def new(template: str, folder: PathLike) -> Path:
     """Write a commented `study.toml` and its examples, or example records, and return that path. Edits are kept."""
-    templates = {each.name: each for each in (files("fusionline.study") / "templates").iterdir()}
+    templates = {each.name: each for package in PACKAGES for each in (files(package) / "templates").iterdir()}
     if template not in templates:
         raise InputError(f"there is no template '{template}'. {did_you_mean(template, sorted(templates))}")
     texts = {

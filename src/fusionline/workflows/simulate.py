@@ -10,13 +10,17 @@ import pandas as pd
 from fusionline.core.errors import InputError, did_you_mean, warn
 from fusionline.core.files import PathLike, refuse_to_overwrite
 from fusionline.core.progress import Progress, silent
-from fusionline.report.fields import write_creep_fields, write_weld_fields
+from fusionline.domains.welding.fields import write_weld_fields
+from fusionline.domains.welding.report.illustration import illustrate_weld
+from fusionline.domains.welding.view import view_weld
+from fusionline.report.fields import write_creep_fields
+from fusionline.report.illustration import Illustration
+from fusionline.report.printed import illustrate_print
 from fusionline.report.simulation import headline, write_simulation_report
 from fusionline.study.print_view import view_print
 from fusionline.study.runner import ChainRun, open_runner
 from fusionline.study.study import Study
 from fusionline.study.table_points import input_columns, table_points
-from fusionline.study.weld_view import view_weld
 from fusionline.tables.cells import Mark
 from fusionline.tables.reader import open_table
 from fusionline.tables.table import Table
@@ -31,7 +35,10 @@ class Simulation:
     inputs: dict[str, Any]
     outputs: dict[str, float]
     broken_limits: list[str]
-    problems: dict[str, str]  # by stage, why outputs are missing
+    faults: list[str]  # what makes it unsound, whatever the study's limits
+    cautions: list[str]
+    problems: dict[str, str]  # by stage, why outputs that the study needs are missing
+    not_assessed: dict[str, str]  # by output, why it is missing
     cards: list[str]
     vtu: list[Path]
     report: Path
@@ -61,21 +68,31 @@ def simulate(
     _note_manual_stages(study)
     with open_runner(study, None, silent, scheduler, retry_failed) as runner:
         (chain,) = runner.run([inputs])
-        view = view_weld(study, chain)
-    report = write_simulation_report(study.beside("-simulate.html"), study, chain, view or view_print(study, chain))
+        illustration = Illustration()
+        if view := view_weld(study, chain):
+            illustration = illustrate_weld(runner, chain, view)
+        elif printed := view_print(study, chain):
+            illustration = illustrate_print(printed, chain.outputs)
+    review = chain.review(study)
+    cautions = [*review.cautions, *illustration.cautions]
+    report = write_simulation_report(study.beside("-simulate.html"), study, chain, cautions, illustration)
     fields = []
     if vtu and not view:
         warn("only a weld has fields, so no VTU file was written.")
     if vtu and view:
-        fields.append(write_weld_fields(view.weld, Path(vtu) / "weld.vtu"))
-        fields += [write_creep_fields(view.creep, Path(vtu) / "creep.vtu")] if view.creep else []
-    broken = chain.broken_limits(study.file.limits)
+        fields.append(write_weld_fields(view, Path(vtu) / "weld.vtu"))
+        fields += (
+            [write_creep_fields(view.creep.result, Path(vtu) / "creep.vtu", view.creep.side)] if view.creep else []
+        )
     return Simulation(
         headline(study, chain),
         inputs,
         chain.outputs,
-        broken,
+        chain.broken_limits(study.limits),
+        review.faults,
+        cautions,
         chain.problems,
+        chain.not_assessed,
         study.card_names([inputs]),
         fields,
         report,
@@ -131,5 +148,8 @@ def _points(study: Study, table: Table, changes: dict[str, Any]) -> list[dict[st
 
 def _result_row(study: Study, chain: ChainRun) -> dict[str, Any]:
     outputs = {name: chain.outputs.get(name) for stage in study.stages for name in stage.outputs}
-    sound = not chain.problems and not chain.broken_limits(study.file.limits)
-    return outputs | {"within_limits": sound, "problem": "; ".join(chain.problems.values())}
+    sound = not chain.problems and not chain.broken_limits(study.limits)
+    return outputs | {
+        "within_limits": sound,
+        "problem": "; ".join([*chain.review(study).faults, *chain.problems.values()]),
+    }

@@ -21,7 +21,7 @@ from fusionline.study.calibration.staleness import StaleCalibration
 from fusionline.study.lab import Run, fits, ledger_runs, sheet_of, trials_of
 from fusionline.study.ledger import ENDING, open_ledger
 from fusionline.study.runner import ChainRun, Runner, open_runner
-from fusionline.study.searching import result_of
+from fusionline.study.searching import holds_under_tolerances, result_of
 from fusionline.study.study import Study
 from fusionline.tables.writer import check_table_path, write_table
 from fusionline.workflows.record import require_replaceable
@@ -51,10 +51,12 @@ def status(study: Study | PathLike, *, out: PathLike | None = None) -> Status:
         entered = {study.space.key(run.trial.point) for run in runs if run.by_hand}
         runs += [] if any(stage.is_manual for stage in study.stages) else _stored_runs(runner, is_stale)
         runs = [run for run in runs if run.by_hand or study.space.key(run.trial.point) not in entered]
-    trials = trials_of(study, runs)
-    search = conclusion(
-        Planner(trials.problem, study.file.search, 0), SearchResult(trials, (), None, (), "", trials.best())
-    )
+        trials = trials_of(study, runs)
+        search = conclusion(
+            Planner(trials.problem, study.file.search, 0),
+            SearchResult(trials, (), None, (), "", trials.best()),
+            holds_under_tolerances(runner, trials.problem, stored_only=True),
+        )
     counts, rows = dict(Counter(run.status for run in runs)), sheet_of(study, runs)
     return Status(
         headline(search, counts),

@@ -4,6 +4,7 @@ import itertools
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from fusionline.core.arrays import FloatArray
@@ -87,6 +88,10 @@ def _choose(planner: Planner, runner: Runner, ledger: Ledger, count: int, progre
             _screen(runner, ledger, trials, replace(plan.request, points=trials.untried(points), stages=first))
             points = points[[trials.is_sound(trial) for trial in map(trials.at, points) if trial]]
             computed += len(plan.request.points) - len(points)
+        elif not stages:
+            sound = _sound(runner, ledger, trials, points)
+            computed += len(points) - len(sound)
+            points = sound
         asked = [*(stages or (stage.name for stage in study.stages))]
         names += _ask(study.space, ledger, runs, points[:wanted], asked)
         if len(names) < count:
@@ -100,6 +105,22 @@ def _screen(runner: Runner, ledger: Ledger, trials: Trials, request: Request) ->
     for values in map(runner.study.space.values, request.points):
         ledger.put(Entry(ledger.new_name(values, "S"), [Measurement(values, mark="screened")]))
     trials.tell(request, answer(runner, request))
+
+
+def _sound(runner: Runner, ledger: Ledger, trials: Trials, points: FloatArray) -> FloatArray:
+    """Nobody is asked for a run that its own solver finds unsound. The planner learns of those as screened."""
+    study = runner.study
+    guarded = tuple(name for name in study.default_limits if not study.manual_stages_for([name]))
+    if not guarded:
+        return points
+    chains = runner.run([study.space.values(point) for point in points], study.stages_for(guarded))
+    is_sound = [
+        not (chain.problems or chain.broken_limits({name: study.limits_to_recommend[name] for name in guarded}))
+        for chain in chains
+    ]
+    unsound = trials.untried(points[np.logical_not(is_sound)])
+    _screen(runner, ledger, trials, Request(unsound, tuple(study.stages_for(guarded)), "screening"))
+    return points[is_sound]
 
 
 def _ask(space: Space, ledger: Ledger, runs: list[Run], points: FloatArray, stages: list[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""Heat conduction in the cross-section of a multi-pass arc weld.
+"""A multi-pass arc weld in cross-section: its beads, their heat, and the hardness that they leave.
 
-x runs from the weld's centre line into the plate, and y from the root face up to the cap.
+x runs across the weld from its centre line, and y from the root face up to the cap.
 """

@@ -1,160 +1,125 @@
-"""The joint and how it is welded."""
+"""A joint, and every pass that is welded in it."""
 
-import math
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator
 
-from fusionline.core.arrays import FloatArray
-from fusionline.core.errors import InputError
+from fusionline.core.arrays import midpoints
+from fusionline.core.errors import Infeasible, InputError
 from fusionline.core.spec import Spec
+from fusionline.physics.weld.arc import THINNEST_LAYER_MM
+from fusionline.physics.weld.beads import Bead, flat_beads, laid_beads
+from fusionline.physics.weld.joint import Joint
+from fusionline.physics.weld.layers import Layer, PlannedBead, plan_layers
+from fusionline.physics.weld.schedule import MOST_BEADS, PASS_KEYS, PREFIXES, Role, Schedule, is_pass_key
 
-MAX_LAYERS = 30
-THINNEST_LAYER_MM = 0.5
-HEAT_INPUT_RANGE_J_MM = (50.0, 20_000.0)
-NARROWEST_SOURCE_MM = 2.0  # a default source is no narrower than an ordinary arc
-
-# EN 1011-1's thermal efficiency factors, read second hand.
-ARC_EFFICIENCY = {"GTAW": 0.6, "SMAW": 0.8, "GMAW": 0.8, "FCAW": 0.8, "SAW": 1.0}
-
-# A pass's own way of stating heat or efficiency replaces the shared way.
-_REPLACES = {
-    "heat_input_J_mm": ("current_A", "voltage_V"),
-    "current_A": ("heat_input_J_mm",),
-    "process": ("arc_efficiency",),
-}
-_PASS_KEY = re.compile(r"pass([1-9]\d*)_(.+)")
+MOST_LAYERS, USUAL_LAYERS = 30, 3
 
 
-class Joint(Spec):
-    """A symmetric butt joint, welded from one side with one bead per layer."""
+class Sequencing(Spec):
+    """How the groove is filled, and how warm it is kept."""
 
-    thickness_mm: float = Field(default=8, ge=1, le=50)
-    groove: Literal["square", "V", "U"] = "square"
-    root_gap_mm: float = Field(default=4, ge=0, le=20)
-    root_face_mm: float = Field(default=0, ge=0)
-    groove_angle_deg: float | None = Field(default=None, ge=0, le=90)
-    root_radius_mm: float | None = Field(default=None, gt=0, le=15)
-    layers: int = Field(default=3, ge=1, le=MAX_LAYERS)
-    preheat_C: float = Field(default=200, ge=0, le=400)
-    interpass_C: float = Field(default=200, ge=0, le=400)
+    beads: int | Literal["auto"] | None = None
+    layers: int | None = Field(default=None, ge=1, le=MOST_LAYERS)
+    preheat_C: float = Field(default=200, ge=-20, le=400)
+    interpass_C: float | None = Field(default=None, ge=-20, le=400)
 
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        for key, needed in (
-            ("groove_angle_deg", self.groove != "square"),
-            ("root_radius_mm", self.groove == "U"),
-        ):
-            if needed and getattr(self, key) is None:
-                raise ValueError(f"a {self.groove} groove needs {key}. Add it.")
-            if not needed and getattr(self, key) is not None:
-                raise ValueError(f"a {self.groove} groove has no {key}. Remove it, or change groove.")
-        if self.groove == "square" and self.root_face_mm:
-            raise ValueError("a square groove has no root_face_mm. Remove it, or change groove.")
-        if self.root_face_mm >= self.thickness_mm:
-            raise ValueError("root_face_mm must be less than thickness_mm.")
-        return self
-
-    def wall_mm(self, y_mm: ArrayLike) -> FloatArray:
-        """Distance from the centre line to the groove's wall."""
-        height = np.maximum(np.asarray(y_mm) - self.root_face_mm, 0)
-        bevel = math.radians(self.groove_angle_deg or 0) / 2
-        radius = self.root_radius_mm or 0
-        on_arc = np.minimum(height, radius * (1 - math.sin(bevel)))
-        arc = np.sqrt(on_arc * (2 * radius - on_arc))
-        return np.asarray(self.root_gap_mm / 2 + arc + (height - on_arc) * math.tan(bevel))
-
-
-class PassSettings(Spec):
-    """What a user may say of a pass."""
-
-    layer_mm: float | None = Field(default=None, ge=THINNEST_LAYER_MM)
-    heat_input_J_mm: float | None = Field(default=None, gt=0)
-    current_A: float | None = Field(default=None, gt=0)
-    voltage_V: float | None = Field(default=None, gt=0)
-    speed_mm_s: float = Field(default=1.5, ge=0.3, le=30)
-    process: Literal["GTAW", "SMAW", "GMAW", "FCAW", "SAW"] = "GTAW"
-    arc_efficiency: float | None = Field(default=None, ge=0.1, le=1)
-    heat_input_factor: float = Field(default=1, gt=0)
-    source_half_width_mm: float | None = Field(default=None, ge=1, le=70)
-    source_depth_mm: float | None = Field(default=None, ge=0.5, le=50)
-
-
-@dataclass(frozen=True)
-class Pass:
-    bottom_mm: float
-    top_mm: float
-    start_C: float
-    heat_input_J_mm: float
-    arc_efficiency: float
-    speed_mm_s: float
-    half_width_mm: float
-    depth_mm: float
-
-    @property
-    def net_heat_J_mm(self) -> float:
-        return self.arc_efficiency * self.heat_input_J_mm
+    @field_validator("beads", mode="plain")
+    @classmethod
+    def _check(cls, beads: object) -> object:
+        if str(beads).casefold() == "auto":
+            return "auto"
+        if isinstance(beads, bool) or beads not in range(1, MOST_BEADS + 1):
+            raise ValueError(f'give "auto" or a count from 1 to {MOST_BEADS}, not {beads!r}.')
+        return int(beads)  # type: ignore[call-overload]
 
 
 @dataclass(frozen=True)
 class Procedure:
     joint: Joint
-    passes: tuple[Pass, ...]
+    sequencing: Sequencing
+    schedule: Schedule
+    layers_by_side: list[list[Layer]]
+    flat_levels_mm: list[float] | None  # the layers' tops, if each layer is one flat bead
 
     @staticmethod
     def keys() -> list[str]:
         """Every key that `from_values` reads."""
-        own = [f"pass{number}_{key}" for number in range(1, MAX_LAYERS + 1) for key in PassSettings.model_fields]
-        return [*Joint.model_fields, *PassSettings.model_fields, *own]
+        of_passes = [prefix + key for prefix in PREFIXES for key in PASS_KEYS]
+        return [*Joint.model_fields, *Sequencing.model_fields, *of_passes]
 
     @classmethod
     def from_values(cls, values: Mapping[str, Any]) -> Self:
-        """Read flat keys: `speed_mm_s` holds for all passes, and `pass2_speed_mm_s` for the second."""
-        own: dict[int, dict[str, Any]] = {}
-        shared, joint_values = {}, {}
-        for key, value in values.items():
-            if match := _PASS_KEY.fullmatch(key):
-                own.setdefault(int(match[1]), {})[match[2]] = value
-            elif key in PassSettings.model_fields:
-                shared[key] = value
-            else:
-                joint_values[key] = value
-        joint = Joint.checked(joint_values)
-        if own and max(own) > joint.layers:
-            key = f"pass{max(own)}_{next(iter(own[max(own)]))}"
-            raise InputError(f"{key} is given, but layers is {joint.layers}. Remove it, or raise layers.")
-        PassSettings.checked(shared)
-        settings = [_merged(shared, own.get(number, {}), number) for number in range(1, joint.layers + 1)]
-        levels_mm = _layer_levels_mm(joint, [each.layer_mm for each in settings])
-        passes = (
-            _resolved(joint, each, index + 1, levels_mm[index], levels_mm[index + 1])
-            for index, each in enumerate(settings)
-        )
-        return cls(joint, tuple(passes))
+        """Read flat keys: `speed_mm_s` holds for all passes, `cap_speed_mm_s` for the cap, and `pass2_speed_mm_s`."""
+        rest = dict(values)
+        schedule = Schedule({key: rest.pop(key) for key in values if is_pass_key(key)})
+        sequencing = Sequencing.checked({key: rest.pop(key) for key in Sequencing.model_fields if key in rest})
+        joint = Joint.checked(rest)
+        filler_keys = schedule.keys_for("wire_feed_m_min", "deposition_kg_h")
+        implies_beads = joint.groove in ("none", "double-V") or schedule.has_roles or filler_keys
+        if sequencing.beads or (implies_beads and not sequencing.layers):
+            return cls(joint, sequencing, schedule, _bead_layers(joint, sequencing, schedule), None)
+        if filler_keys or joint.groove in ("none", "double-V"):
+            needs = filler_keys[0] if filler_keys else f'groove = "{joint.groove}"'
+            raise InputError(f'{needs} needs beads, but layers alone gives flat layers. Write beads = "auto" for it.')
+        return cls(joint, sequencing, schedule, *_flat_layers(joint, sequencing.layers or USUAL_LAYERS, schedule))
+
+    @property
+    def planned(self) -> list[PlannedBead]:
+        return [bead for layers in self.layers_by_side for layer in layers for bead in layer]
+
+    @cached_property
+    def beads(self) -> tuple[Bead, ...]:
+        if self.flat_levels_mm:
+            return tuple(flat_beads(self.joint, self.planned, self.flat_levels_mm))
+        return tuple(laid_beads(self.joint, self.layers_by_side))
+
+    def start_C(self, number: int) -> float:
+        interpass_C = self.sequencing.interpass_C
+        return self.sequencing.preheat_C if number == 1 or interpass_C is None else interpass_C
+
+    def used_keys(self) -> set[str]:
+        """The keys of passes that some pass is left to use. Where beads are not counted, any role may come up."""
+        passes = [(bead.number, bead.role) for bead in self.planned]
+        if not (self.flat_levels_mm or isinstance(self.sequencing.beads, int) or self.joint.groove == "none"):
+            passes += [(MOST_BEADS, "fill"), (MOST_BEADS, "cap")]
+        return {key for number, role in passes for key, _ in self.schedule.given(number, role).values()}
 
 
-def overridden_keys(values: Mapping[str, Any], layers: int) -> list[str]:
-    """The keys for all passes that no pass is left to use."""
+def _bead_layers(joint: Joint, sequencing: Sequencing, schedule: Schedule) -> list[list[Layer]]:
+    if keys := schedule.keys_for("layer_mm"):
+        raise InputError(f"{keys[0]} is for flat layers. With beads, the deposition sets a layer's height. Remove it.")
+    if sequencing.layers and joint.groove in ("none", "double-V"):
+        raise InputError(f'layers does not go with groove = "{joint.groove}". Remove it.')
+    count = sequencing.beads if isinstance(sequencing.beads, int) else None
+    if count and (key := schedule.key_beyond(count)):
+        raise InputError(f"{key} is given, but beads is {count}. Remove it, or raise beads.")
+    by_side = plan_layers(joint, schedule, count, sequencing.layers)
+    planned = [bead for layers in by_side for layer in layers for bead in layer]
+    for bead in planned:
+        if "speed_mm_s" not in bead.arc.settings.model_fields_set:
+            raise InputError(f"{schedule.name_of(bead.number, bead.role)} needs a travel speed. Add speed_mm_s.")
+    if key := schedule.key_beyond(len(planned)):
+        raise Infeasible(f"{key} is given, but {len(planned)} beads fill the groove. Remove it, or give a count.")
+    return by_side
 
-    def is_replaced(key: str, number: int) -> bool:
-        rivals = [key, *(other for other, replaced in _REPLACES.items() if key in replaced)]
-        return any(f"pass{number}_{rival}" in values for rival in rivals)
 
-    shared = values.keys() & PassSettings.model_fields.keys()
-    return [key for key in shared if all(is_replaced(key, number) for number in range(1, layers + 1))]
-
-
-def _merged(shared: dict[str, Any], own: dict[str, Any], number: int) -> PassSettings:
-    replaced = {other for key in own for other in _REPLACES.get(key, ())}
-    try:
-        return PassSettings.checked({key: shared[key] for key in shared.keys() - replaced} | own)
-    except InputError as error:
-        raise InputError(f"pass{number}_{error}") from None
+def _flat_layers(joint: Joint, count: int, schedule: Schedule) -> tuple[list[list[Layer]], list[float]]:
+    if key := schedule.key_beyond(count):
+        raise InputError(f"{key} is given, but layers is {count}. Remove it, or raise layers.")
+    roles: list[Role] = ["root" if at == 0 else "cap" if at == count - 1 else "fill" for at in range(count)]
+    arcs = [schedule.arc(number, role) for number, role in enumerate(roles, 1)]
+    levels_mm = _layer_levels_mm(joint, [arc.settings.layer_mm for arc in arcs])
+    layers: list[Layer] = []
+    for at, (role, arc) in enumerate(zip(roles, arcs, strict=True)):
+        heights_mm = np.linspace(levels_mm[at], levels_mm[at + 1], 21)
+        area_mm2 = 2 * float(joint.wall_mm(midpoints(heights_mm)) @ np.diff(heights_mm))
+        layers.append([PlannedBead(at + 1, role, arc, area_mm2)])
+    return [layers], levels_mm[1:]
 
 
 def _layer_levels_mm(joint: Joint, layers_mm: list[float | None]) -> list[float]:
@@ -174,31 +139,3 @@ def _layer_levels_mm(joint: Joint, layers_mm: list[float | None]) -> list[float]
         )
     tops_mm = np.cumsum([left_mm / unstated if layer is None else layer for layer in layers_mm])
     return [0.0, *tops_mm[:-1].tolist(), joint.thickness_mm]
-
-
-def _resolved(joint: Joint, settings: PassSettings, number: int, bottom_mm: float, top_mm: float) -> Pass:
-    match settings.heat_input_J_mm, settings.current_A, settings.voltage_V:
-        case float(heat_input), None, None:
-            pass
-        case None, float(current), float(voltage):
-            heat_input = current * voltage / settings.speed_mm_s
-        case _:
-            raise InputError(f"pass {number} needs either heat_input_J_mm, or current_A and voltage_V.")
-    lowest, highest = HEAT_INPUT_RANGE_J_MM
-    if not lowest <= heat_input <= highest:
-        raise InputError(
-            f"pass {number} has a heat input of {heat_input:g} J/mm, outside {lowest:g} to {highest:g}. "
-            "Check heat_input_J_mm, or current_A, voltage_V and speed_mm_s, and their units."
-        )
-    # The bead spans the groove, so by default the arc (or its weave) does too.
-    half_width_mm = settings.source_half_width_mm or max(NARROWEST_SOURCE_MM, 1.5 * float(joint.wall_mm(top_mm)))
-    return Pass(
-        bottom_mm=bottom_mm,
-        top_mm=top_mm,
-        start_C=joint.preheat_C if number == 1 else joint.interpass_C,
-        heat_input_J_mm=heat_input * settings.heat_input_factor,
-        arc_efficiency=settings.arc_efficiency or ARC_EFFICIENCY[settings.process],
-        speed_mm_s=settings.speed_mm_s,
-        half_width_mm=half_width_mm,
-        depth_mm=settings.source_depth_mm or top_mm - bottom_mm,
-    )

@@ -1,69 +1,28 @@
-"""Weld a joint pass by pass, and measure the result."""
+"""Weld a joint pass by pass."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
-from fusionline.core.arrays import FloatArray, IntArray, midpoints
-from fusionline.core.errors import InputError
+from fusionline.core.arrays import BoolArray, FloatArray, IntArray, midpoints
 from fusionline.core.threads import one_blas_thread
 from fusionline.materials.thermal import Thermal
-from fusionline.physics.outline import HazOutline
+from fusionline.physics.weld.beads import TOUCHING_MM, Bead
 from fusionline.physics.weld.conduction import conduct
 from fusionline.physics.weld.grid import PassGrid, pass_grid
-from fusionline.physics.weld.procedure import Pass, Procedure
+from fusionline.physics.weld.joint import Joint
+from fusionline.physics.weld.procedure import Procedure
 from fusionline.physics.weld.properties import enthalpy_table
-from fusionline.physics.weld.section import PassPeaks, Section
-from fusionline.physics.weld.source import goldak_heating
+from fusionline.physics.weld.section import Section
+from fusionline.physics.weld.source import FITTED_SOURCE, BeadSource, pass_heating
+from fusionline.physics.weld.weld import Cycles, Weld, WeldedPass
 
 T85_FROM_C, T85_TO_C = 800.0, 500.0
-LARGEST_OVERHANG_MM = 0.3  # a smaller fold than the creep model's averaging radius is filled in
+BEAD_COARSENING = 0.7  # beads have no corners to resolve, and there are many of them
+CONTACT_SPACING_MM = 0.2
 
 Point = tuple[float, float]
-
-
-@dataclass(frozen=True)
-class Cycles:
-    """Temperatures during one pass, from the moment that the arc's front arrives."""
-
-    time_s: FloatArray
-    points_C: FloatArray  # (time, point); NaN for a point in the groove that is not yet filled
-    t85_s: float  # in the middle of the new bead; NaN if it never reached 800 °C
-
-
-@dataclass(frozen=True)
-class Weld:
-    procedure: Procedure
-    thermal: Thermal
-    section: Section
-    cycles: tuple[Cycles, ...]
-    layer_margins_mm: tuple[float, ...]
-
-    @property
-    def fusion_margin_mm(self) -> float:
-        return min(self.layer_margins_mm)
-
-    @property
-    def fusion_line_mm(self) -> FloatArray:
-        """Its distance from the centre line in each of the section's rows; 0 where nothing melted."""
-        return self.section.extent_mm(self.thermal.liquidus_C.value)
-
-    @property
-    def visible_haz_width_mm(self) -> float:
-        """From the fusion line to Ac1, as a macrograph shows it, averaged through the thickness."""
-        weld_edge = np.maximum(self.fusion_line_mm, self.procedure.joint.wall_mm(self.section.y_mm))
-        return float(np.maximum(self.section.extent_mm(self.thermal.ac1_C.value) - weld_edge, 0).mean())
-
-    def soft_zone(self) -> HazOutline:
-        """The band that peaked between Ac1 and Ac3. Refused unless it runs from face to face."""
-        section, levels_C = self.section, (self.thermal.ac3_C.value, self.thermal.ac1_C.value)
-        outline = HazOutline(section.y_mm, *(section.extent_mm(level) for level in levels_C))
-        overhang = np.maximum(*(section.overhang_mm(level) for level in levels_C))
-        if overhang.max() > LARGEST_OVERHANG_MM:
-            raise InputError(f"the soft zone folds back at y = {section.y_mm[overhang.argmax()]:.3g} mm.")
-        return outline
 
 
 @one_blas_thread()
@@ -74,45 +33,81 @@ def simulate_weld(
     refinement: float = 1,
     points_mm: Sequence[Point] = (),
     cool_to_C: float = T85_TO_C,
+    source: BeadSource = FITTED_SOURCE,
 ) -> Weld:
     """Each pass starts from a uniform preheat or interpass temperature, and runs until all is below `cool_to_C`.
 
     `refinement` divides the cell size and the time step. Thermal cycles are recorded at `points_mm`.
     """
-    table, joint = enthalpy_table(thermal), procedure.joint
-    above_start_C = max(each.start_C for each in procedure.passes) + 50  # nearer than that, cooling takes hours
+    table, joint, beads = enthalpy_table(thermal), procedure.joint, procedure.beads
+    starts_C = [procedure.start_C(bead.planned.number) for bead in beads]
+    above_start_C = max(starts_C) + 50  # nearer than that, cooling takes hours
     floor_C = min(max(cool_to_C, above_start_C), T85_TO_C, thermal.ac1_C.value - 50)
-    peaks, cycles = [], []
-    for weld_pass in procedure.passes:
-        grid = pass_grid(joint, weld_pass, thermal.ac1_C.value, refinement)
-        heating = goldak_heating(weld_pass, grid, refinement)
-        points = np.array([(0, (weld_pass.bottom_mm + weld_pass.top_mm) / 2), *points_mm])
+    refinement *= 1 if procedure.flat_levels_mm else BEAD_COARSENING
+
+    grids, peaks_C, cycles = [], [], []
+    for bead, start_C in zip(beads, starts_C, strict=True):
+        grid = pass_grid(procedure, bead, thermal.ac1_C.value, refinement)
+        heating = pass_heating(procedure, bead, grid, refinement, source)
+        points = np.array([bead.centre_mm, *points_mm])
         probes, weights = _probes(grid, points)
-        history = conduct(grid.cells(), table, heating, weld_pass.start_C, probes.ravel(), floor_C)
+        history = conduct(grid.cells(), table, heating, start_C, probes.ravel(), floor_C)
         points_C = (history.probes_C.reshape(-1, *probes.shape) * weights).sum(axis=2)
-        points_C[:, _in_open_groove(procedure, weld_pass, points)] = np.nan
         time_s = heating.time_s[: len(points_C)]
-        cycles.append(Cycles(time_s, points_C[:, 1:], _t85_s(time_s, points_C[:, 0])))
-        peaks.append(PassPeaks(weld_pass, grid, history.peak_C))
+        t85_s = _t85_s(time_s, points_C[:, 0])
+        points_C[:, ~bead.after.holds(*points.T)] = np.nan
+        grids.append(grid)
+        peaks_C.append(history.peak_C)
+        cycles.append(Cycles(time_s, points_C[:, 1:], t85_s))
 
-    width_mm = max(1.1 * float(joint.wall_mm(joint.thickness_mm)), *(_heated_width_mm(each, floor_C) for each in peaks))
-    section = Section(joint, table, width_mm, floor_C)
-    margins_mm = []
-    # From the cap down, since only its own pass or a later one can fuse a layer to its surroundings.
-    for each in reversed(peaks):
-        section.add(each)
-        margins_mm.append(section.fusion_margin_mm(each.weld_pass, thermal.liquidus_C.value))
-    return Weld(procedure, thermal, section, tuple(cycles), tuple(reversed(margins_mm)))
+    heated_mm = (_heated_width_mm(grid, peak_C >= floor_C) for grid, peak_C in zip(grids, peaks_C, strict=True))
+    width_mm = max(1.1 * float(joint.wall_mm([0, joint.thickness_mm]).max()), *heated_mm)
+    section = Section(beads[-1].after, joint.thickness_mm, table, width_mm, floor_C)
+    passes: list[WeldedPass] = []
+    # From the last back, since only its own pass or a later one can fuse a bead to its surroundings.
+    for at in reversed(range(len(beads))):
+        footprint = section.footprint(grids[at], peaks_C[at], starts_C[at])
+        section.add(footprint)
+        contact_mm = _must_melt_mm(joint, beads[at])
+        arc_mm = beads[at].centre_mm[0], grids[at].arc_height_mm
+        margins_mm = section.margins_mm(contact_mm, arc_mm, _fuses_at_C(procedure, beads[at], thermal))
+        passes.insert(
+            0,
+            WeldedPass(
+                beads[at], starts_C[at], cycles[at], footprint, float(margins_mm.min()), contact_mm[margins_mm < 0]
+            ),
+        )
+    return Weld(procedure, thermal, section, tuple(passes))
 
 
-def _heated_width_mm(peaks: PassPeaks, floor_C: float) -> float:
-    last_hot = np.flatnonzero((peaks.peak_C >= floor_C).any(axis=0)).max(initial=0)
-    return float(peaks.grid.x_edges_mm[: last_hot + 3][-1])
+def _fuses_at_C(procedure: Procedure, bead: Bead, thermal: Thermal) -> float:
+    """Level layers of beads have square corners that real, crowned ones do not, so partial melting fuses those."""
+    is_on_beads = bead.layer > 1 and not procedure.flat_levels_mm
+    return (thermal.solidus_C if is_on_beads else thermal.liquidus_C).value
 
 
-def _in_open_groove(procedure: Procedure, weld_pass: Pass, points_mm: FloatArray) -> IntArray:
-    x, y = points_mm.T
-    return np.flatnonzero((y > weld_pass.top_mm) & (x < procedure.joint.wall_mm(y)))
+def _heated_width_mm(grid: PassGrid, is_hot: BoolArray) -> float:
+    hot_columns = np.flatnonzero(is_hot.any(axis=0))
+    if not len(hot_columns):
+        return 1
+    edges_mm = grid.x_edges_mm[max(hot_columns[0] - 2, 0) : hot_columns[-1] + 3]
+    return float(np.abs(edges_mm).max())
+
+
+def _must_melt_mm(joint: Joint, bead: Bead) -> FloatArray:
+    """Points on what the bead lies on, inside the groove. A cap's toe, where melting ends, is not among them."""
+    points_mm = bead.surface_mm[bead.covers & bead.on_metal]
+    x_mm, y_mm = points_mm.T
+    is_inside = (np.abs(x_mm) <= joint.wall_mm(y_mm) + 1e-3) & (
+        np.abs(2 * y_mm - joint.thickness_mm) <= joint.thickness_mm + TOUCHING_MM
+    )
+    if joint.groove == "none" or not is_inside.any():
+        is_inside = np.abs(x_mm - bead.centre_mm[0]) <= max(bead.span_mm / 4, np.abs(x_mm - bead.centre_mm[0]).min())
+    points_mm = points_mm[is_inside]
+    steps = np.cumsum(np.hypot(*np.diff(points_mm, axis=0, prepend=points_mm[:1]).T)) // CONTACT_SPACING_MM
+    is_kept = np.diff(steps, prepend=-1) > 0
+    is_kept[-1] = True
+    return np.asarray(points_mm[is_kept])
 
 
 def _probes(grid: PassGrid, points_mm: FloatArray) -> tuple[IntArray, FloatArray]:
@@ -123,11 +118,11 @@ def _probes(grid: PassGrid, points_mm: FloatArray) -> tuple[IntArray, FloatArray
         first = np.minimum(position.astype(int), len(edges_mm) - 3)
         return np.column_stack([first, first + 1]), np.column_stack([first + 1 - position, position - first])
 
-    columns, across = neighbours(points_mm[:, 0], grid.x_edges_mm)
+    x_mm = np.abs(points_mm[:, 0]) if grid.share_of_section < 1 else points_mm[:, 0]
+    columns, across = neighbours(x_mm, grid.x_edges_mm)
     rows, down = neighbours(points_mm[:, 1], grid.y_edges_mm)
-    metal = np.diff(grid.metal_edges_mm) > 0
-    cells = (rows[:, :, None] * metal.shape[1] + columns[:, None, :]).reshape(-1, 4)
-    weights = ((down[:, :, None] * across[:, None, :]).reshape(-1, 4) + 1e-9) * metal.ravel()[cells]
+    cells = (rows[:, :, None] * grid.filled.shape[1] + columns[:, None, :]).reshape(-1, 4)
+    weights = ((down[:, :, None] * across[:, None, :]).reshape(-1, 4) + 1e-9) * grid.filled.ravel()[cells]
     return cells, weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-30)
 
 

@@ -55,6 +55,19 @@ class Findings:
             for name, each in self.experiment.measured.items()
         }
 
+    @property
+    def solver_mae(self) -> dict[str, float]:
+        """The solver's own error at the calibrated constants, which the bias then covers."""
+        return {
+            name: float(np.abs(self.with_constants[name] - each.values).mean())
+            for name, each in self.experiment.measured.items()
+        }
+
+    def share_of_bias(self, output: str) -> float:
+        """The solver's own error beyond the scatter, over the size of the measurements."""
+        beyond_scatter = max(self.solver_mae[output] - self.fit.biases[output].scatter_sd, 0)
+        return beyond_scatter / (float(np.abs(self.experiment.measured[output].values).mean()) or 1)
+
 
 def fit_study(runner: Runner, experiment: Experiment, constants: Space, seed: int) -> Findings:
     """`runner` runs the uncalibrated study."""

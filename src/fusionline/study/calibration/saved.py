@@ -22,6 +22,7 @@ from fusionline.study.stage import Stage
 from fusionline.surrogates.calibration_bias import Bias
 
 FORMAT, FORMAT_VERSION, ENDING = "fusionline calibration", 2, ".calibration.json"
+NOTABLE_BIAS = 0.05  # of an output's size
 
 Results = dict[str, list[float | None]]  # by output, then by point
 
@@ -136,6 +137,16 @@ class Calibration(Spec):
             name: value + float(self.bias(name, columns)[0]) if name in self.biases else value
             for name, value in outputs.items()
         }
+
+    def bias_cautions(self, outputs: Mapping[str, float], inputs: Mapping[str, Any]) -> list[str]:
+        """For each of one run's corrected outputs that is far from what its solver gave."""
+        biases = self.corrected(dict.fromkeys(self.biases.keys() & outputs.keys(), 0.0), inputs)
+        return [
+            f"{name} includes a calibrated bias of {biases[name]:+.3g}. The solver itself gives "
+            f"{value - biases[name]:.4g}, and the pictures and the outputs that were not measured follow that."
+            for name, value in outputs.items()
+            if abs(biases.get(name, 0)) > NOTABLE_BIAS * abs(value)
+        ]
 
     def changed_stage(self, stages: Iterable[Stage]) -> str | None:
         """The first calibrated stage that is no longer what it was."""

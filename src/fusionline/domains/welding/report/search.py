@@ -1,74 +1,39 @@
-"""The parts of a search's report that are about welds."""
+"""The soft zones that a search came across."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import numpy as np
 
-from fusionline.core.words import label
+from fusionline.domains.welding.creep_stage import outlines_of
 from fusionline.physics.outline import HazOutline
-from fusionline.report.page import Block, Grid, Json, Plot, Section, Text
+from fusionline.report.page import Json, Plot, Section
 from fusionline.report.search_sections import finished_by_round, trial_hover
 from fusionline.report.traces import BLUE, GREY, INK, ORANGE, axis, band, colour_bar, dots, line
-from fusionline.search.goals import Limit
 from fusionline.search.outcome import SearchResult
 from fusionline.search.problem import Trial
-from fusionline.study.runner import ChainRun
-from fusionline.study.weld_view import WeldView
+from fusionline.study.runner import Runner
 
 MOST_SHAPES = 30
 WIDTH, LENGTH = "soft_zone_max_width_mm", "soft_zone_length_mm"
 
 
-@dataclass(frozen=True)
-class WeldFindings:
-    best: WeldView
-    by_heat_input: Mapping[float, ChainRun]  # the best weld, with every pass's heat input times the key
-    outlines: Sequence[tuple[Trial, HazOutline]]
-
-
-def heat_input_blocks(findings: WeldFindings, goal: str, limits: Mapping[str, Limit]) -> list[Block]:
-    names = [*dict.fromkeys([goal, "fusion_margin_mm", *limits, WIDTH, "t85_s"])]
-    rows, warnings = [], []
-    for factor, chain in findings.by_heat_input.items():
-        case = (
-            "as found"
-            if factor == 1
-            else f"{abs(factor - 1):.0%} {'more' if factor > 1 else 'less'}".replace("%", " %")
-        )
-        broken = chain.broken_limits(limits)
-        rows.append(
-            (
-                case,
-                *(chain.outputs.get(name) for name in names),
-                "; ".join([*broken, *chain.problems.values()]) or "all met",
-            )
-        )
-        if chain.outputs.get("fusion_margin_mm", 0) < 0:
-            warnings.append(
-                Text(
-                    f"With {case} heat input the groove does not melt completely. Raise the limit on "
-                    "fusion_margin_mm if the arc cannot be held that closely."
-                )
-            )
-    return [
-        Grid(
-            "What 10 % less or more heat input in every pass does to this weld",
-            ["heat input", *map(label, names), "limits"],
-            rows,
-        ),
-        *warnings,
+def shapes_section(runner: Runner, search: SearchResult) -> Section:
+    finished = [trial for group in finished_by_round(search) for trial in group]
+    chains = runner.run([runner.study.space.values(trial.point) for trial in finished])
+    outlines = [
+        (trial, outlines_of(chain.artefacts["soft_zone"])[1])
+        for trial, chain in zip(finished, chains, strict=True)
+        if "soft_zone" in chain.artefacts
     ]
+    return Section("The soft zone's shape", [_shapes(search, outlines), _width_against_length(search)])
 
 
-def shapes_section(search: SearchResult, findings: WeldFindings) -> Section:
-    return Section("The soft zone's shape", [_shapes(search, findings), _width_against_length(search)])
-
-
-def _shapes(search: SearchResult, findings: WeldFindings) -> Plot:
+def _shapes(search: SearchResult, outlines: Sequence[tuple[Trial, HazOutline]]) -> Plot:
     output = search.trials.problem.goal.output
-    ranked = sorted(findings.outlines, key=lambda pair: pair[0].outputs[output])
-    shown = [ranked[at] for at in np.unique(np.linspace(0, len(ranked) - 1, MOST_SHAPES).round().astype(int))]
+    ranked = sorted(outlines, key=lambda pair: pair[0].outputs[output])
+    slant = max(np.ptp(outline.outer_mm) / outline.thickness_mm for _, outline in ranked)
+    count = min(MOST_SHAPES, round(MOST_SHAPES / (4 * slant + 0.5)) + 2)  # slanting ones take more room
+    shown = [ranked[at] for at in np.unique(np.linspace(0, len(ranked) - 1, count).round().astype(int))]
     initial = {trial.point.tobytes() for trial in search.initial if trial.complete}
     traces, centres, left_mm, named = list[Json](), [], 0.0, set[str]()
     for trial, outline in shown:

@@ -1,0 +1,1 @@
+"""Arc welds and their creep life, as stages of a study."""

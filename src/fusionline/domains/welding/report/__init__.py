@@ -1,0 +1,1 @@
+"""The parts of a study's reports that are about welds."""
