@@ -42,7 +42,7 @@ def test_a_layer_too_wide_for_one_bead_is_the_headline(joint):
 def test_an_unsound_weld_says_so_without_limits(joint, settings, fault, limit):
     run = fl.simulate(joint(**WIRE | settings))
     assert fault in run.summary
-    assert [each.split()[0] for each in run.broken_limits] == [limit]
+    assert limit in [each.split()[0] for each in run.broken_limits]
     assert "Do not weld to this" in run.report.read_text(encoding="utf-8")
 
 

@@ -59,6 +59,11 @@ class Bead:
         return np.column_stack([before.x_mm, before.bottom_mm if self.is_second_side else before.top_mm])
 
     @property
+    def depth_mm(self) -> FloatArray:
+        """By x, of what it adds."""
+        return (self.after.top_mm - self.after.bottom_mm) - (self.before.top_mm - self.before.bottom_mm)
+
+    @property
     def on_metal(self) -> BoolArray:
         """By x, where that surface is metal and not the gap of an open root."""
         is_metal = self.before.top_mm > self.before.bottom_mm + TOUCHING_MM

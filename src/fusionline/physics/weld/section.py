@@ -45,8 +45,8 @@ class Section:
         row_mm = thickness_mm / rows
         rows_below = math.floor(-metal.bottom_mm.min() / row_mm + 1e-6)
         rows_above = math.floor((metal.top_mm.max() - thickness_mm) / row_mm + 1e-6)
-        self.x_mm: FloatArray = np.arange(-columns, columns + 1) * (width_mm / columns)
-        self.y_mm: FloatArray = row_mm * np.arange(-rows_below, rows + rows_above + 1, dtype=float)
+        self.x_mm: FloatArray = np.asarray(np.arange(-columns, columns + 1) * (width_mm / columns), dtype=float)
+        self.y_mm: FloatArray = np.asarray(row_mm * np.arange(-rows_below, rows + rows_above + 1), dtype=float)
         self.plate_rows = slice(rows_below, rows_below + rows + 1)
         self.is_metal = metal.holds(self.x_mm, self.y_mm[:, None])
         self._potential = np.zeros(self.is_metal.shape)

@@ -20,7 +20,8 @@ from fusionline.physics.weld.weld import Cycles, Weld, WeldedPass
 
 T85_FROM_C, T85_TO_C = 800.0, 500.0
 BEAD_COARSENING = 0.7  # beads have no corners to resolve, and there are many of them
-CONTACT_SPACING_MM = 0.2
+CONTACT_SPACING_MM, ON_WALL_MM = 0.2, 1e-3
+TOE = 0.3  # of a cap bead's depth: where it is thinner, it is running out on its neighbour
 
 Point = tuple[float, float]
 
@@ -96,14 +97,21 @@ def _heated_width_mm(grid: PassGrid, is_hot: BoolArray) -> float:
 
 def _must_melt_mm(joint: Joint, bead: Bead) -> FloatArray:
     """Points on what the bead lies on, inside the groove. A cap's toe, where melting ends, is not among them."""
-    points_mm = bead.surface_mm[bead.covers & bead.on_metal]
-    x_mm, y_mm = points_mm.T
-    is_inside = (np.abs(x_mm) <= joint.wall_mm(y_mm) + 1e-3) & (
-        np.abs(2 * y_mm - joint.thickness_mm) <= joint.thickness_mm + TOUCHING_MM
+    x_mm, y_mm = bead.surface_mm.T
+    beyond_wall_mm = np.abs(x_mm) - joint.wall_mm(y_mm)
+    is_touched = bead.covers & bead.on_metal
+    must_melt = (
+        is_touched
+        & (beyond_wall_mm <= ON_WALL_MM)
+        & (y_mm >= -TOUCHING_MM)
+        & (y_mm <= joint.thickness_mm + TOUCHING_MM)
     )
-    if joint.groove == "none" or not is_inside.any():
-        is_inside = np.abs(x_mm - bead.centre_mm[0]) <= max(bead.span_mm / 4, np.abs(x_mm - bead.centre_mm[0]).min())
-    points_mm = points_mm[is_inside]
+    if bead.planned.role == "cap":
+        must_melt &= (beyond_wall_mm >= -ON_WALL_MM) | (bead.depth_mm >= TOE * bead.depth_mm.max())
+    if joint.groove == "none" or not must_melt.any():
+        from_centre_mm = np.abs(x_mm - bead.centre_mm[0])
+        must_melt = is_touched & (from_centre_mm <= max(bead.span_mm / 4, from_centre_mm[is_touched].min()))
+    points_mm = bead.surface_mm[must_melt]
     steps = np.cumsum(np.hypot(*np.diff(points_mm, axis=0, prepend=points_mm[:1]).T)) // CONTACT_SPACING_MM
     is_kept = np.diff(steps, prepend=-1) > 0
     is_kept[-1] = True

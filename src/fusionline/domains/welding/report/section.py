@@ -40,7 +40,7 @@ def macrograph(view: WeldView, calibrated_widths_mm: dict[str, float]) -> Plot:
             SOFT_EDGE,
         ),
         *_beads(weld),
-        line(*joined(section.isotherm(thermal.liquidus_C.value)), "fusion line", INK, 1.5, hoverinfo="skip"),
+        line(*_fusion_line(weld), "fusion line", INK, 1.5, hoverinfo="skip"),
         *_groove(weld),
     ]
     if len(unfused := np.vstack([each.unfused_mm for each in weld.passes])):
@@ -70,13 +70,13 @@ def bead_sequence(weld: Weld) -> Plot:
 
 def peak_temperatures(weld: Weld) -> Plot:
     heat = _field(weld, weld.section.peak_C, "peak_temperature_C", HEAT_COLOURS, (500, 1800))
-    fusion_line = line(*joined(weld.section.isotherm(weld.thermal.liquidus_C.value)), "", INK, 1.5, hoverinfo="skip")
+    fusion_line = line(*_fusion_line(weld), "", INK, 1.5, hoverinfo="skip")
     return _framed("The highest temperature that each point reached.", [heat, fusion_line, *_groove(weld)], weld)
 
 
 def hardness_field(weld: Weld, hardness_HV: FloatArray, range_HV: tuple[float, float], caption: str) -> Plot:
     field = _field(weld, hardness_HV, "hardness_HV", HARDNESS_COLOURS, range_HV)
-    fusion_line = line(*joined(weld.section.isotherm(weld.thermal.liquidus_C.value)), "", INK, 1, hoverinfo="skip")
+    fusion_line = line(*_fusion_line(weld), "", INK, 1, hoverinfo="skip")
     return _framed(caption, [field, fusion_line], weld)
 
 
@@ -109,6 +109,13 @@ def _field(weld: Weld, values: FloatArray, name: str, colours: list[list[object]
         "hovertemplate": "%{z}<extra></extra>",
         "colorbar": colour_bar(name),
     }
+
+
+def _fusion_line(weld: Weld) -> tuple[FloatArray, FloatArray]:
+    """In the parent metal only: all filler is weld metal, whatever temperature conduction gives it."""
+    x_mm, y_mm = joined(weld.section.isotherm(weld.thermal.liquidus_C.value))
+    is_drawn = weld.passes[0].bead.before.holds(x_mm, y_mm)
+    return np.where(is_drawn, x_mm, np.nan), y_mm
 
 
 def _beads(weld: Weld) -> list[Json]:
