@@ -58,7 +58,7 @@ def test_a_table_gives_what_its_keys_would_and_a_variable_replaces_its_cell(writ
     ("old", "new", "message"),
     [
         ("speed_mm_s", "speed", "'speed' has no unit"),
-        ("speed_mm_s", "speed (ft/min)", "speed"),
+        ("speed_mm_s", "speed (ft/min)", "unit of .* is unknown"),
         ("2-4", "3-4", "pass 2 is missing"),
         ("2-4", "1-4", "line 4: pass1 is listed twice"),
         ("2-4", "2024-04-02", "is no pass"),
@@ -79,3 +79,10 @@ def test_a_doubtful_table_is_refused(write, joint, old, new, message):
 def test_an_unused_column_is_named(write):
     with pytest.warns(fl.InputWarning, match="not used: Gas"):
         read_pass_table(write("passes.csv", "Pass,Process,Amps,Volts,Gas\n1,GTAW,110,11,Ar\n"))
+
+
+def test_a_forms_own_headers_are_read_and_wide_ranges_are_noted(write):
+    text = "Weld Layer(s),Process,Size of filler metal (mm),Amps,Volts,Travel speed (mm/sec)\nCap,MAG,1,200,24,5\n"
+    with pytest.warns(fl.InputWarning, match="stray by 25 %"):
+        keys = read_pass_table(write("form.csv", text + "Fill,MAG,1.2,150-250,26,6\nRoot,TIG,2.4,110,11,1.2\n"))
+    assert (keys["root_process"], keys["cap_wire_mm"], keys["fill_speed_mm_s"]) == ("GTAW", 1, 6)

@@ -148,3 +148,47 @@ def test_a_name_of_the_users_own_is_left_to_them(write):
     study = write("study.toml", f"stages = [{own}, {weld}]")
     outputs = fl.simulate(study).outputs
     assert outputs["haz_hardness_HV"] == 1000 / outputs["t85_s"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "caution"),
+    [
+        ({"heat_input_J_mm": 1200}, "too cold for EN 1011-2"),
+        ({"heat_input_J_mm": 600}, "Hydrogen cracking is not assessed"),
+        ({"heat_input_J_mm": 1200, "material": "P91"}, "No PWHT is given"),
+        ({"heat_input_J_mm": 1200, "Cr_wt_pct": 2.25}, "and the filler 0 %"),
+    ],
+)
+def test_a_risk_of_cracking_stands_on_the_welders_page(joint, settings, caution):
+    page = fl.simulate(joint(**WIRE | settings | {"preheat_C": None})).report.read_text(encoding="utf-8")
+    assert caution in page.partition('class="sheet"')[2].partition("</section>")[0]
+
+
+def test_a_tolerance_that_moves_no_heat_leaves_the_room_to_fuse(joint):
+    def least_margin_mm(variable):
+        study = joint(
+            f"[variables]\n{variable} = {{ low = 100, high = 200, tolerance = 9 }}",
+            **FLAT | {"preheat_C": None},
+            **others,
+        )
+        return fl.Study.load(study).limits_to_recommend["fusion_margin_mm"].min
+
+    others = {"heat_input_J_mm": 1500}
+    assert least_margin_mm("preheat_C") == 0.5
+    others = {"voltage_V": 20}
+    assert least_margin_mm("current_A") == 0.2
+
+
+def test_amps_and_volts_alone_give_beads_and_a_sheet_gets_one(joint):
+    arc = {"process": "GMAW", "current_A": 220, "voltage_V": 26, "speed_cm_min": 35}
+    assert fl.simulate(joint(**arc)).outputs["bead_count"] > 3
+    sheet = {"thickness_mm": 2, "groove": "square", "groove_angle_deg": None, "root_gap_mm": 1, "process": "GMAW"}
+    sheet |= {"current_A": 100, "voltage_V": 18, "speed_cm_min": 50, "wire_mm": 0.8, "wire_feed_m_min": 6}
+    assert fl.simulate(joint(**sheet)).outputs["bead_count"] == 1
+    with pytest.raises(fl.InputError, match="kg/h of filler at this current"):
+        fl.simulate(joint(**arc, wire_mm=1.2, wire_feed_m_min=0.8))
+
+
+def test_grade_91s_pwht_must_stay_below_its_weld_metals_ac1(joint):
+    with pytest.raises(fl.InputError, match="the weld metal's Ac1 is 7"):
+        fl.simulate(joint(**WIRE, material="Grade91", heat_input_J_mm=1200, pwht_C=780, pwht_h=2, filler_Ni_wt_pct=1))

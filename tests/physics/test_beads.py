@@ -104,6 +104,7 @@ def test_the_cap_falls_back_on_the_fill_and_another_process_gets_no_wire_of_its_
         ({"wire_feed_m_min": 5}, "no wire_mm"),
         ({"wire_feed_m_min": 5, "wire_mm": 1, "deposition_kg_h": 2}, "both wire_feed_m_min and deposition_kg_h"),
         ({"speed_cm_min": 12}, "say the same thing"),
+        ({"heat_input_kJ_mm": 2}, "heat_input_kJ_mm and current_A are both given"),
         ({"cap_speed_cm_min": 900}, "cap_speed_cm_min, as cap_speed_mm_s"),
         ({"layer_mm": 3}, "layer_mm is for flat layers"),
         ({"pass40_current_A": 100}, "pass40_current_A is given, but"),

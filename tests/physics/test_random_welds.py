@@ -20,6 +20,11 @@ def test_random_beads_get_a_life_if_they_are_sound():
     assert results.count("a life") == len(results) > 8
 
 
+def test_a_bead_larger_than_a_tubes_bore_is_only_unsound():
+    assert random_beads(230)["outside_diameter_mm"] < 10
+    assert not bead_outcome(230)[0]
+
+
 def test_the_default_life_is_within_5_percent_of_a_finer_one_on_20_outlines(card):
     procedures = (each for each in map(random_procedure, range(1000, 2000)) if 3 < each.joint.thickness_mm < 8)
     welds = (simulate_weld(each, card.thermal) for each in procedures)

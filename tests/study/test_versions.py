@@ -16,8 +16,8 @@ PINNED = {
             "pipe-weld",
             {},
             {
-                "fusion_margin_mm": 1.34594,
-                "root_width_mm": 9.5025,
+                "fusion_margin_mm": 1.22041,
+                "root_width_mm": 8.612,
                 "haz_hardness_HV": 218.06,
                 "soft_zone_length_mm": 28.7355,
             },

@@ -80,7 +80,7 @@ def simulate(
         console.answer(
             {**run.outputs, **vars(run)},
             run.summary,
-            *(f"Breaks a limit: {broken}." for broken in run.broken_limits),
+            *(f"Breaks a limit: {broken}." for broken in run.broken_limits if broken not in run.summary),
             *(f"Caution: {each}" for each in run.cautions),
             columns(run.outputs.items()),
             *not_assessed_lines(run.not_assessed),

@@ -82,7 +82,11 @@ def not_assessed_lines(reasons: Mapping[str, str]) -> list[str]:
     names_by_reason: dict[str, list[str]] = {}
     for name, reason in reasons.items():
         names_by_reason.setdefault(reason, []).append(name)
-    return [f"Not assessed: {', '.join(names)}. The reason: {reason}." for reason, names in names_by_reason.items()]
+    listed = {
+        reason: ", ".join(names) if len(names) <= 3 else f"{names[0]} and {len(names) - 1} more"
+        for reason, names in names_by_reason.items()
+    }
+    return [f"Not assessed: {names}. The reason: {reason}." for reason, names in listed.items()]
 
 
 def with_unit(name: str, value: object, digits: int = 3) -> str:

@@ -11,6 +11,8 @@ from fusionline.materials.base import FORMAT_VERSION, BaseCard
 from fusionline.materials.card import Card, WeldCard
 from fusionline.materials.maraging import MaragingCard
 
+OTHER_NAMES = dict.fromkeys(("grade22", "p22", "t22"), "2.25cr-1mo") | dict.fromkeys(("p91", "t91"), "grade91")
+
 Kind = TypeVar("Kind", bound=BaseCard)
 
 
@@ -28,7 +30,7 @@ def load_card(material: BaseCard | PathLike, kind: type[Kind], folder: Path = Pa
     elif Path(material).suffix.lower() == ".toml":
         card = _read(folder / material)
     else:
-        card = {name.casefold(): each for name, each in built_in_cards().items()}.get(str(material).casefold())
+        card = {name.casefold(): each for name, each in built_in_cards().items()}.get(_usual_name(material))
     if card is None:
         raise InputError(
             f"unknown material '{material}'. {did_you_mean(str(material), suitable)} "
@@ -39,6 +41,11 @@ def load_card(material: BaseCard | PathLike, kind: type[Kind], folder: Path = Pa
             f"the card '{card.name}' is for {card.purpose}, not {kind.purpose}. Choose from: {', '.join(suitable)}."
         )
     return card
+
+
+def _usual_name(material: PathLike) -> str:
+    name = str(material).casefold().replace(" ", "")
+    return OTHER_NAMES.get(name, name)
 
 
 def _read(path: Path) -> BaseCard:

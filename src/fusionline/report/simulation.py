@@ -16,7 +16,9 @@ def headline(study: Study, chain: ChainRun) -> str:
     broken = chain.broken_limits(study.limits)
     goals = [name for name in study.file.goal.outputs if name not in study.file.variables] if study.file.goal else []
     if study.default_limits and not goals and not chain.problems:
-        return f"This run breaks a limit: {'; '.join(broken)}." if broken else "This run meets all its limits."
+        if broken:
+            return f"This run breaks a limit: {'; '.join(broken)}."
+        return "This run meets all its limits." if study.file.limits else "This run is sound. The study sets no limits."
     output = goals[0] if goals else study.stages[-1].outputs[0]
     if output not in chain.outputs:
         return f"This run gave no {split_unit(output)[0]}."

@@ -10,7 +10,7 @@ def tolerance_grid(study: Study, check: ToleranceCheck) -> Grid:
     outputs = check.runs[0].outputs
     rows = [
         (label(name), str(limit), *(round(value, 3) for value in (outputs[name], *check.span(name))))
-        for name, limit in study.limits.items()
+        for name, limit in study.limits_to_recommend.items()
         if name in outputs
     ]
     caption = f"Checked by {len(check.runs)} runs: at this point, and at the ends and worst corners of its tolerances"

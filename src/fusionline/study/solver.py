@@ -81,8 +81,11 @@ class Solver(Protocol):
     def ignored(self, arguments: Arguments) -> Collection[str]:
         """The arguments that others override entirely."""
 
-    def default_limits(self, own: Mapping[str, Limit], with_room: bool) -> Mapping[str, Limit]:
-        """What a sound result meets, in a study that has these limits of its own; `with_room` to spare for scatter."""
+    def default_limits(self, own: Mapping[str, Limit], straying: Collection[str] | None) -> Mapping[str, Limit]:
+        """What a sound result meets, in a study that has these limits of its own.
+
+        For a recommendation, `straying` names the variables with a tolerance. The limits leave room for other scatter.
+        """
 
     def review(self, arguments: Arguments, outputs: Mapping[str, float]) -> Review: ...
 
@@ -106,7 +109,7 @@ class Unchecked:
     def ignored(self, arguments: Arguments) -> Collection[str]:
         return ()
 
-    def default_limits(self, own: Mapping[str, Limit], with_room: bool) -> Mapping[str, Limit]:
+    def default_limits(self, own: Mapping[str, Limit], straying: Collection[str] | None) -> Mapping[str, Limit]:
         return {}
 
     def review(self, arguments: Arguments, outputs: Mapping[str, float]) -> Review:

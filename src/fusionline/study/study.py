@@ -100,7 +100,7 @@ class Study:
     @cached_property
     def default_limits(self) -> dict[str, Limit]:
         """What the solvers require of a sound result."""
-        return self._default_limits(with_room=False)
+        return self._default_limits(None)
 
     @cached_property
     def limits(self) -> dict[str, Limit]:
@@ -109,14 +109,15 @@ class Study:
 
     @cached_property
     def limits_to_recommend(self) -> dict[str, Limit]:
-        """A recommendation needs room for a shop's scatter. If no tolerance gives it that, the solvers' limits do."""
-        return self._own_limits_with(self._default_limits(with_room=not self.space.with_tolerance))
+        """A recommendation needs room for a shop's scatter. Where no tolerance gives it, the solvers' limits do."""
+        straying = [name for name, variable in self.file.variables.items() if variable.has_tolerance]
+        return self._own_limits_with(self._default_limits(straying))
 
-    def _default_limits(self, with_room: bool) -> dict[str, Limit]:
+    def _default_limits(self, straying: list[str] | None) -> dict[str, Limit]:
         return {
             name: limit
             for stage in self.stages
-            for name, limit in stage.solver.default_limits(self.file.limits, with_room).items()
+            for name, limit in stage.solver.default_limits(self.file.limits, straying).items()
             if name in stage.outputs
         }
 

@@ -29,7 +29,7 @@ def check_tolerances(
     `outputs` are the limited ones to check; by default all. With `stored_only`, only known breaches count.
     """
     study, space = runner.study, runner.study.space
-    limits = {name: limit for name, limit in study.limits.items() if outputs is None or name in outputs}
+    limits = {name: limit for name, limit in study.limits_to_recommend.items() if outputs is None or name in outputs}
     centre = space.point(values)[None]
 
     def run(points: FloatArray) -> list[ChainRun]:

@@ -36,8 +36,7 @@ def drift_cautions(drifted: list[Drifted]) -> list[str]:
     """Of a weld that meets its limits as aimed."""
     colder, aimed, hotter = drifted
     return [
-        f"With {each.case} heat input it breaks a limit: {'; '.join(each.breaches)}. Give the variables tolerances, "
-        "and a search will leave room for that."
+        f"With {each.case} heat input it breaks a limit: {'; '.join(each.breaches)}."
         for each in (colder, hotter)
         if each.breaches and not aimed.breaches
     ]

@@ -12,7 +12,7 @@ from fusionline.materials.analysis import Analysis
 from fusionline.materials.card import WeldCard
 from fusionline.materials.thermal import Thermal
 from fusionline.physics.steel.hardness import as_cooled_HV
-from fusionline.physics.steel.weldability import OutOfRange, critical_temperatures, preheat_needed_C
+from fusionline.physics.steel.weldability import OutOfRange, critical_temperatures, is_nine_chrome, preheat_needed_C
 from fusionline.physics.weld.hardness import HardnessMap, HeatTreatment, Metals, hardness_map
 from fusionline.physics.weld.layers import PlannedBead
 from fusionline.physics.weld.procedure import Procedure
@@ -69,9 +69,12 @@ class Job:
                     f"points_mm: [{x_mm:g}, {y_mm:g}] is outside the joint. Give the distance from the "
                     "centre line (up to 200), then the height above the root (0 to thickness_mm)."
                 )
+        metal = "this steel"
+        if self.filler and is_nine_chrome(self.filler) and critical_temperatures(self.filler).ac1_C < ac1_C:
+            metal, ac1_C = "the weld metal", critical_temperatures(self.filler).ac1_C  # lowered by its Mn and Ni
         if self.pwht and self.pwht.temperature_C >= ac1_C:
             raise Infeasible(
-                f"pwht_C is {self.pwht.temperature_C:g}, and this steel's Ac1 is {ac1_C:.0f} °C. That would harden the "
+                f"pwht_C is {self.pwht.temperature_C:g}, and {metal}'s Ac1 is {ac1_C:.0f} °C. That would harden the "
                 "joint again, not temper it. Lower pwht_C."
             )
         if self.process_load > REFUSED_LOAD:

@@ -1,13 +1,16 @@
 """A procedure's table of passes, as a shop writes it, turned into the weld stage's keys."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import pandas as pd
 
 from fusionline.core.errors import InputError, warn
+from fusionline.domains.welding.drift import DRIFT
 from fusionline.physics.weld.processes import PROCESSES, process_name
 from fusionline.physics.weld.schedule import INCH_MM, MOST_BEADS, OTHER_UNITS, is_pass_key, split_key
 from fusionline.tables.cells import parse_number
@@ -17,7 +20,15 @@ from fusionline.tables.table import Table, folded
 HEAT_INPUT_AGREEMENT = 0.2  # a stated heat input against that of the ranges' middles
 
 _PER_MINUTE = {"mmmin": 1 / 60, "cmmin": 10 / 60, "mmin": 1000 / 60, "inmin": INCH_MM / 60, "ipm": INCH_MM / 60}
-_SPEEDS_MM_S = {"mms": 1, "cms": 10, "inchmin": INCH_MM / 60, "inchesmin": INCH_MM / 60, **_PER_MINUTE}
+_SPEEDS_MM_S = {
+    "mms": 1,
+    "mmsec": 1,
+    "cpm": 10 / 60,
+    "cms": 10,
+    "inchmin": INCH_MM / 60,
+    "inchesmin": INCH_MM / 60,
+    **_PER_MINUTE,
+}
 # By setting: what its column may be called, and the factor for each unit. Both are as `folded` leaves them.
 COLUMNS: dict[str, tuple[str, Mapping[str, float]]] = {
     "pass": ("(weld)?(pass|passes|run|runs|bead|beads)(no|nr|number|#)?", {"": 1}),
@@ -30,7 +41,7 @@ COLUMNS: dict[str, tuple[str, Mapping[str, float]]] = {
         {unit: factor * 0.06 for unit, factor in _SPEEDS_MM_S.items()},
     ),
     "wire_mm": (
-        "(wire|electrode|filler|fillermetal)?(size|diameter|dia|ø)|wire|electrode",
+        "(wire|electrode|filler|fillermetal)?(size|diameter|dia|ø)(of(wire|electrode|fillermetal))?|wire|electrode",
         {"mm": 1, "in": INCH_MM, "inch": INCH_MM},
     ),
     "deposition_kg_h": (
@@ -53,6 +64,7 @@ def read_pass_table(path: Path) -> dict[str, Any]:
     columns = _columns(table)
     keys: dict[str, Any] = {}
     prefixes: list[str] = []
+    latitude = 0.0
     for row in range(len(table.frame)):
         try:
             own = _prefixes(table.frame[columns["pass"][0]].iloc[row] if "pass" in columns else row + 1)
@@ -62,7 +74,13 @@ def read_pass_table(path: Path) -> dict[str, Any]:
         except InputError as error:
             raise InputError(f"{table.where(row)}: {error}") from None
         prefixes += own
+        latitude = max(latitude, _heat_latitude(table, row, columns))
         keys |= {prefix + name: value for prefix in own for name, value in settings.items()}
+    if latitude > DRIFT:
+        warn(
+            f"{path}: its ranges let the heat input stray by {100 * latitude:.0f} %. Only their middles are simulated, "
+            f"with {100 * DRIFT:.0f} % less and more heat. Hold the heat input to that, or try the ranges' ends too."
+        )
     if "fill_" in prefixes or "cap_" in prefixes:
         return keys | {"beads": "auto"}
     numbers = {1 if prefix == "root_" else int(prefix[4:-1]) for prefix in prefixes}
@@ -92,6 +110,9 @@ def _columns(table: Table) -> dict[str, tuple[str, float]]:
             )
         else:
             found[recognised[0]] = column, recognised[1]
+    if "pass" not in found and (listing := [column for column in unused if _lists_passes(table, column)]):
+        found["pass"] = listing[0], 1
+        unused.remove(listing[0])
     if not ({"current_A", "voltage_V"} <= found.keys() or "heat_input_J_mm" in found):
         raise InputError(
             f"{table.source}: it needs columns for current and voltage, or for heat input. It has: "
@@ -102,8 +123,17 @@ def _columns(table: Table) -> dict[str, tuple[str, float]]:
     return found
 
 
+def _lists_passes(table: Table, column: str) -> bool:
+    """Whatever its header, such as ASME's 'Weld Layer(s)'."""
+    return any(
+        re.search(r"\b(root|fill|cap)", str(cell).casefold()) and "filler" not in folded(column)
+        for cell in table.frame[column]
+    )
+
+
 def _recognised(table: Table, column: str) -> tuple[str, float] | None:
-    name = folded(re.sub(r"[\s_]per[\s_]", "/", column))
+    name = folded(re.sub(r"[\s_]per[\s_]", "/", unicodedata.normalize("NFKC", column)))
+    without_unit = folded(re.split(r"[(\[]", column)[0])
     unit_below = folded(table.units.get(column, ""))
     for setting, (pattern, factors) in COLUMNS.items():
         if match := re.fullmatch(rf"(?:{pattern})(?:range)?(?P<unit>{'|'.join(factors)}|)", name):
@@ -113,6 +143,8 @@ def _recognised(table: Table, column: str) -> tuple[str, float] | None:
             if setting != "wire_mm" or pd.api.types.is_numeric_dtype(table.frame[column]):  # else it names a filler
                 problem = f"is in {table.units[column]}" if unit else "has no unit"
                 raise InputError(f"{table.source}: '{column}' {problem}. Name it as in '{setting}'.")
+        elif len(factors) > 1 and "" not in factors and re.fullmatch(pattern, without_unit):
+            raise InputError(f"{table.source}: the unit of '{column}' is unknown. Give it as '{setting}'.")
     return None
 
 
@@ -128,7 +160,10 @@ def _prefixes(cell: object) -> list[str]:
     words = [word.removesuffix("ping").removesuffix("ing").removesuffix("s") for word in re.findall("[a-z]+", text)]
     if roles := [_ROLES[word] for word in words if word in _ROLES]:
         return roles
-    raise InputError(f"'{cell}' is no pass. Write a number, a range such as 2-5, or root, fill or cap.")
+    raise InputError(
+        f"'{cell}' is no pass. Write a number, a range such as 2-5, or root, fill or cap. "
+        "Excel turns 2-5 into a date unless the cell is text."
+    )
 
 
 def _settings(table: Table, row: int, columns: Mapping[str, tuple[str, float]]) -> dict[str, Any]:
@@ -146,12 +181,22 @@ def _settings(table: Table, row: int, columns: Mapping[str, tuple[str, float]]) 
             continue
         if is_bound:
             raise InputError(f"'{column}' holds only a bound. Give the value that is welded with.")
-        settings[name] = process_name(cell) if name == "process" else factor * _middle(cell, column)
+        settings[name] = process_name(cell) if name == "process" else factor * fmean(_ends(cell, column))
     if "process" in settings and settings["process"] not in PROCESSES:
         raise InputError(f"'{given['process']}' is no process. Choose from: {', '.join(PROCESSES)}.")
     if has_arc and {"speed_mm_s", "heat_input_J_mm"} <= settings.keys():
         _require_agreement(settings)
     return {name: value for name, value in settings.items() if name not in replaced}
+
+
+def _heat_latitude(table: Table, row: int, columns: Mapping[str, tuple[str, float]]) -> float:
+    """How far a row's ranges let the heat input stray from that of their middles, as a share of it."""
+    shares = {}
+    for name in columns.keys() & {"current_A", "voltage_V", "speed_mm_s", "heat_input_J_mm"}:
+        column = columns[name][0]
+        if pd.notna(cell := table.frame[column].iloc[row]) and len(ends := _ends(cell, column)) > 1 and sum(ends):
+            shares[name] = abs(ends[1] - ends[0]) / sum(ends)
+    return shares.get("heat_input_J_mm", sum(shares.values()))
 
 
 def _require_agreement(settings: Mapping[str, Any]) -> None:
@@ -166,12 +211,12 @@ def _require_agreement(settings: Mapping[str, Any]) -> None:
         )
 
 
-def _middle(cell: object, column: str) -> float:
-    """Of a number, a range such as 110-130, 120 ± 10, or a fraction such as 3/32."""
+def _ends(cell: object, column: str) -> list[float]:
+    """Both of a range such as 110-130. Of a number, of 120 ± 10, or of a fraction such as 3/32, the one value."""
     if not isinstance(cell, str):
-        return float(cell)  # type: ignore[arg-type]
+        return [float(cell)]  # type: ignore[arg-type]
     if fraction := re.fullmatch(r"(\d+)/([1-9]\d*)\"?", cell):
-        return int(fraction[1]) / int(fraction[2])
+        return [int(fraction[1]) / int(fraction[2])]
     centre = re.split(r"±|\+/-", cell)[0]
     values = []
     for end in span.groups() if (span := _RANGE.fullmatch(centre)) else [centre]:
@@ -180,4 +225,4 @@ def _middle(cell: object, column: str) -> float:
         if len(readings) != 1 or (number and number.bound):
             raise InputError(f"'{column}' holds '{cell}', where a number or a range such as 110-130 is needed.")
         values.append(readings.pop())
-    return sum(values) / len(values)
+    return values

@@ -1,10 +1,12 @@
 """What makes a weld unsound, whether or not a study limits it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 from fusionline.domains.welding.job import Job
+from fusionline.physics.steel.weldability import OutOfRange
 from fusionline.physics.weld.joint import WIDEST_OPEN_GAP_MM, Joint
 from fusionline.physics.weld.procedure import Procedure
+from fusionline.physics.weld.schedule import is_pass_key, split_key
 from fusionline.search.goals import Limit
 from fusionline.study.solver import Review
 
@@ -15,19 +17,30 @@ LIMITS = {
 }
 # Assumed: about what a tenth less or more heat takes away.
 ROOM = {"fusion_margin_mm": Limit(min=0.5), "burn_through_margin_mm": Limit(min=1)}
+# The tolerances then do that, and this is left for what conduction cannot know of a fusion line.
+ROOM_BEYOND_TOLERANCES = {"fusion_margin_mm": Limit(min=0.2)}
+HEAT_SETTINGS = ("heat_input_J_mm", "heat_input_factor", "current_A", "voltage_V", "speed_mm_s")
 # Assumed. Surface tension holds up a pool about π capillary lengths wide, which is 15 mm for steel at 1.6 N/m.
 WIDEST_HANGING_POOL_MM = 15.0
 BACKING_STRIP_MM = 25.0
 USUALLY_BACKED = ("GMAW", "FCAW", "SAW")
+SLOW_GTAW = " The model errs wide for slow GTAW: if a macrograph shows less, calibrate, or limit root_width_mm."
+AIR_HARDENING_CR, MISMATCHED_CR = 1.5, 1.5  # wt%
 WIDEST_WEAVE = 1.5  # assumed: a layer's width over that of the arc's own bead
 WARM_INTERPASS_K = 25  # above the preheat
 
 
-def default_limits(own: Mapping[str, Limit], with_room: bool) -> dict[str, Limit]:
+def default_limits(own: Mapping[str, Limit], straying: Collection[str] | None) -> dict[str, Limit]:
     """A user who caps the root's width has said what burn-through is."""
-    limits = LIMITS | ROOM if with_room else LIMITS
+    limits = LIMITS
+    if straying is not None:
+        limits = LIMITS | (ROOM_BEYOND_TOLERANCES if any(map(_moves_heat, straying)) else ROOM)
     has_own_root = "root_width_mm" in own and own["root_width_mm"].max is not None
     return {name: limit for name, limit in limits.items() if not (has_own_root and name == "burn_through_margin_mm")}
+
+
+def _moves_heat(variable: str) -> bool:
+    return is_pass_key(variable) and split_key(variable)[1] in HEAT_SETTINGS
 
 
 def widest_open_root_mm(joint: Joint) -> float:
@@ -66,7 +79,7 @@ def _faults(job: Job, outputs: Mapping[str, float]) -> Iterator[str]:
         yield (
             f"This weld burns through: its pool is {widest_mm - outputs['burn_through_margin_mm']:.0f} mm wide on the "
             f"underside, where {widest_mm:.0f} mm can be held. Give the first passes less heat."
-        )
+        ) + (SLOW_GTAW if job.procedure.planned[0].arc.process.name == "GTAW" else "")
     if job.process_load > 1:
         yield f"This weld cannot be made: {job.overload}."
 
@@ -78,13 +91,31 @@ def _too_wide(layer_mm: float, bead_mm: float) -> str:
     )
 
 
-def _cautions(job: Job, outputs: Mapping[str, float]) -> Iterator[str]:
-    procedure, joint = job.procedure, job.procedure.joint
+def _cracking_cautions(job: Job, outputs: Mapping[str, float]) -> Iterator[str]:
+    if not (job.parent and job.filler):
+        return
     if outputs.get("preheat_margin_C", 0) < 0:
         yield (
             f"It is {-outputs['preheat_margin_C']:.0f} K too cold for EN 1011-2, which asks for a preheat of "
             f"{outputs['preheat_needed_C']:.0f} °C against hydrogen cracking."
         )
+    if job.parent.Cr <= AIR_HARDENING_CR:
+        try:
+            job.preheats_needed_C()
+        except OutOfRange as error:
+            yield f"Hydrogen cracking is not assessed: {error}."
+    elif not job.pwht and "haz_hardness_HV" in outputs:
+        yield f"No PWHT is given, so the HAZ stays at {outputs['haz_hardness_HV']:.0f} HV. This steel needs one."
+    if abs(job.parent.Cr - job.filler.Cr) > MISMATCHED_CR:
+        yield (
+            f"The parent has {job.parent.Cr:g} % Cr and the filler {job.filler.Cr:g} %. Check the card, or give "
+            "filler_Cr_wt_pct and the rest."
+        )
+
+
+def _cautions(job: Job, outputs: Mapping[str, float]) -> Iterator[str]:
+    procedure, joint = job.procedure, job.procedure.joint
+    yield from _cracking_cautions(job, outputs)
     is_held = outputs.get("burn_through_margin_mm", -1) >= 0
     if is_held and not joint.backing and needs_backing(joint, outputs.get("root_width_mm", 0)):
         yield (

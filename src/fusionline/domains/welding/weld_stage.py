@@ -1,7 +1,7 @@
 """The weld, as a solver for a stage."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any, ClassVar
 
@@ -132,8 +132,8 @@ class WeldSimulator(OnACard):
         used = Job.read(arguments).procedure.used_keys()
         return [key for key in arguments if is_pass_key(key) and key not in used]
 
-    def default_limits(self, own: Mapping[str, Limit], with_room: bool) -> Mapping[str, Limit]:
-        return soundness.default_limits(own, with_room)
+    def default_limits(self, own: Mapping[str, Limit], straying: Collection[str] | None) -> Mapping[str, Limit]:
+        return soundness.default_limits(own, straying)
 
     def review(self, arguments: Arguments, outputs: Mapping[str, float]) -> Review:
         return soundness.review(Job.read(arguments), outputs)

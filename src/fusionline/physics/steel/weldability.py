@@ -76,8 +76,8 @@ def preheat_needed_C(
     A plate thinner, a weld drier or a heat input higher than it covers is taken at that bound, which errs safely.
     """
     method = "EN 1011-2's preheat"
-    for steel in (parent, filler):
-        require_within(method, "Cr", steel.Cr, 0, 1.5)
+    require_within(method, "Cr", parent.Cr, 0, 1.5)
+    require_within(method, "the filler's Cr", filler.Cr, 0, 1.5)
     require_within(method, "C", parent.C, 0.05, 0.32)
     require_within(method, "Mn", parent.Mn, 0.5, 1.9)
     equivalent = cet(parent) if cet(parent) >= cet(filler) + 0.03 else cet(filler) + 0.03

@@ -19,6 +19,7 @@ VOLTAGE_LATITUDE = 1.45  # assumed: an arc burns within this factor of its proce
 CONDUCTIVITY_W_MMK, DIFFUSIVITY_MM2_S, MELTING_RISE_K = 0.03, 6.0, 1480.0
 MOLTEN_FILLER_J_MM3 = 11.0  # from cold to about 1700 °C
 MOST_HEAT_IN_FILLER = 0.7  # of the net heat input; the rest must melt the joint
+LEAST_OF_USUAL_FILLER = 0.35  # assumed: a current melts its electrode at least so fast
 HAND_FED_BEAD = 0.3  # assumed: the most that a welder adds to a GTAW pool, in its width squared
 WIDTH_OVER_ROSENTHAL = 1.26  # fitted to beads on plate: `python -m benchmarks beads`
 
@@ -185,6 +186,9 @@ class Arc:
             meltable_kg_h *= 3600 * STEEL_KG_MM3
             most_kg_h = min(process.most_deposition_kg_h, meltable_kg_h)
             demands.append(Demand(self.deposition_kg_h, most_kg_h, "kg/h of filler at this power"))
+        if self.is_deposition_stated and process.is_consumable:
+            least_kg_h = LEAST_OF_USUAL_FILLER * process.usual_deposition_kg_h(self.current_A)
+            demands.append(Demand(self.deposition_kg_h, least_kg_h, "kg/h of filler at this current", is_least=True))
         return max(demands, key=lambda demand: demand.load)
 
 

@@ -75,6 +75,9 @@ def conduct(
     `probes` are flat indices of the cells whose temperature is recorded.
     """
     area, columns = cells.area_mm2.ravel(), cells.area_mm2.shape[1]
+    # The kernel does not check its bounds, so a state that is no number would read outside the table.
+    if not (all((each >= 0).all() for each in cells) and np.isfinite(heating.share).all()):
+        raise ArithmeticError("the weld's grid is not valid")
     rows_per_J = np.divide(1 / table.step_J_mm3, area, out=np.zeros_like(area), where=area > 0)
     x, y = (np.concatenate([np.zeros(columns), each.ravel()]) for each in (cells.x_conductance, cells.y_conductance))
     exposed = cells.exposed_mm.ravel()

@@ -87,4 +87,5 @@ class Joint(Spec):
 
     def radius_mm(self, y_mm: ArrayLike) -> FloatArray:
         """From a pipe's axis. A plate is a pipe so large that it does not bend."""
-        return np.asarray((self.outside_diameter_mm or 1e12) / 2 - self.thickness_mm + np.asarray(y_mm))
+        bore_mm = (self.outside_diameter_mm or 1e12) / 2 - self.thickness_mm
+        return np.asarray(np.maximum(bore_mm + np.asarray(y_mm), bore_mm / 2))  # a bead may fill a tiny bore

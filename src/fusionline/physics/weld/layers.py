@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from fusionline.core.arrays import FloatArray, midpoints
-from fusionline.core.errors import Infeasible
+from fusionline.core.errors import Infeasible, InputError
 from fusionline.physics.weld.arc import Arc
 from fusionline.physics.weld.joint import WIDEST_OPEN_GAP_MM, Joint
 from fusionline.physics.weld.schedule import MOST_BEADS, Role, Schedule
@@ -45,6 +45,11 @@ class Side:
     @property
     def area_mm2(self) -> float:
         return float(self._filled[0][-1])
+
+    @property
+    def usual_reinforcement_mm(self) -> float:
+        """Sheet gets less."""
+        return float(np.clip(self.joint.thickness_mm / 6, LEAST_REINFORCEMENT_MM, USUAL_REINFORCEMENT_MM))
 
     def level_mm(self, area_mm2: FloatArray) -> FloatArray:
         """The height to which so much metal fills it."""
@@ -85,6 +90,8 @@ def plan_layers(joint: Joint, schedule: Schedule, count: int | None, layer_count
 
 def _planned(schedule: Schedule, number: int, role: Role) -> PlannedBead:
     arc = schedule.arc(number, role)
+    if "speed_mm_s" not in arc.settings.model_fields_set:
+        raise InputError(f"{schedule.name_of(number, role)} needs a travel speed. Add speed_mm_s.")
     return PlannedBead(number, role, arc, arc.area_mm2)
 
 
@@ -116,7 +123,7 @@ def _enough(side: Side, schedule: Schedule, first: int) -> list[PlannedBead]:
     fewer: list[PlannedBead] = []
     for last in range(first, MOST_BEADS + 1):
         beads = _beads(side, schedule, first, last)
-        wanted_mm2 = side.needed_mm2(beads[-1].arc, USUAL_REINFORCEMENT_MM) if side.area_mm2 else 0
+        wanted_mm2 = side.needed_mm2(beads[-1].arc, side.usual_reinforcement_mm) if side.area_mm2 else 0
         excess_mm2 = _deposit_mm2(beads) - wanted_mm2
         if excess_mm2 >= 0:
             return fewer if fewer and wanted_mm2 - _deposit_mm2(fewer) < excess_mm2 else beads
@@ -153,7 +160,7 @@ def _fitted(side: Side, beads: list[PlannedBead], count: int) -> list[PlannedBea
     factor = np.clip(deposit_mm2, least_mm2, most_mm2) / deposit_mm2 if deposit_mm2 else math.inf
     latitude = STATED_LATITUDE if cap.is_deposition_stated else ASSUMED_LATITUDE
     if not 1 / latitude <= factor <= latitude:
-        needed_mm2 = side.needed_mm2(cap, USUAL_REINFORCEMENT_MM)
+        needed_mm2 = side.needed_mm2(cap, side.usual_reinforcement_mm)
         fix = f"Give about {math.ceil(count * needed_mm2 / deposit_mm2)} beads" if deposit_mm2 else "Add filler"
         raise Infeasible(
             f"{count} beads {'cannot fill' if factor > 1 else 'overfill'} the groove: they deposit {deposit_mm2:.0f} "

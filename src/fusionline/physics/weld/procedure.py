@@ -18,6 +18,7 @@ from fusionline.physics.weld.layers import Layer, PlannedBead, plan_layers
 from fusionline.physics.weld.schedule import MOST_BEADS, PASS_KEYS, PREFIXES, Role, Schedule, is_pass_key
 
 MOST_LAYERS, USUAL_LAYERS = 30, 3
+AMBIENT_C, FLAT_LAYERS_PREHEAT_C = 20.0, 200.0  # the second is the first paper's
 
 
 class Sequencing(Spec):
@@ -25,7 +26,7 @@ class Sequencing(Spec):
 
     beads: int | Literal["auto"] | None = None
     layers: int | None = Field(default=None, ge=1, le=MOST_LAYERS)
-    preheat_C: float = Field(default=200, ge=-20, le=400)
+    preheat_C: float | None = Field(default=None, ge=-20, le=400)
     interpass_C: float | None = Field(default=None, ge=-20, le=400)
 
     @field_validator("beads", mode="plain")
@@ -60,7 +61,8 @@ class Procedure:
         sequencing = Sequencing.checked({key: rest.pop(key) for key in Sequencing.model_fields if key in rest})
         joint = Joint.checked(rest)
         filler_keys = schedule.keys_for("wire_feed_m_min", "deposition_kg_h")
-        implies_beads = joint.groove in ("none", "double-V") or schedule.has_roles or filler_keys
+        is_shop_groove = joint.groove != "square" and schedule.is_only_an_arc
+        implies_beads = joint.groove in ("none", "double-V") or schedule.has_roles or filler_keys or is_shop_groove
         if sequencing.beads or (implies_beads and not sequencing.layers):
             return cls(joint, sequencing, schedule, _bead_layers(joint, sequencing, schedule), None)
         if filler_keys or joint.groove in ("none", "double-V"):
@@ -79,8 +81,12 @@ class Procedure:
         return tuple(laid_beads(self.joint, self.layers_by_side))
 
     def start_C(self, number: int) -> float:
-        interpass_C = self.sequencing.interpass_C
-        return self.sequencing.preheat_C if number == 1 or interpass_C is None else interpass_C
+        preheat_C, interpass_C = self.sequencing.preheat_C, self.sequencing.interpass_C
+        if number > 1 and interpass_C is not None:
+            return interpass_C
+        if preheat_C is not None:
+            return preheat_C
+        return FLAT_LAYERS_PREHEAT_C if self.flat_levels_mm else AMBIENT_C
 
     def used_keys(self) -> set[str]:
         """The keys of passes that some pass is left to use. Where beads are not counted, any role may come up."""
@@ -99,12 +105,9 @@ def _bead_layers(joint: Joint, sequencing: Sequencing, schedule: Schedule) -> li
     if count and (key := schedule.key_beyond(count)):
         raise InputError(f"{key} is given, but beads is {count}. Remove it, or raise beads.")
     by_side = plan_layers(joint, schedule, count, sequencing.layers)
-    planned = [bead for layers in by_side for layer in layers for bead in layer]
-    for bead in planned:
-        if "speed_mm_s" not in bead.arc.settings.model_fields_set:
-            raise InputError(f"{schedule.name_of(bead.number, bead.role)} needs a travel speed. Add speed_mm_s.")
-    if key := schedule.key_beyond(len(planned)):
-        raise Infeasible(f"{key} is given, but {len(planned)} beads fill the groove. Remove it, or give a count.")
+    count = sum(len(layer) for layers in by_side for layer in layers)
+    if key := schedule.key_beyond(count):
+        raise Infeasible(f"{key} is given, but the last pass is number {count}. Remove it, or give a count of beads.")
     return by_side
 
 

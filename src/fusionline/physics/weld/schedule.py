@@ -80,6 +80,12 @@ class Schedule:
     def has_roles(self) -> bool:
         return any(f"{role}_" in self._by_prefix for role in ROLES)
 
+    @property
+    def is_only_an_arc(self) -> bool:
+        """One current, voltage and speed for all passes, and nothing that only a flat layer has."""
+        is_stated = self._by_prefix.keys() == {""} and {"current_A", "speed_mm_s"} <= self._by_prefix[""].keys()
+        return is_stated and not self.keys_for("layer_mm", "source_half_width_mm", "source_depth_mm")
+
     def key_beyond(self, count: int) -> str | None:
         """A key of a pass that comes after the last."""
         for prefix, given in self._by_prefix.items():
@@ -90,7 +96,13 @@ class Schedule:
     def arc(self, number: int, role: Role) -> Arc:
         prefixes = self._prefixes(number, role)
         if prefixes not in self._arcs:
-            settings = PassSettings.checked({name: value for name, (_, value) in self.given(number, role).items()})
+            given = self.given(number, role)
+            if "heat_input_J_mm" in given and (rival := given.get("current_A") or given.get("voltage_V")):
+                raise InputError(
+                    f"{given['heat_input_J_mm'][0]} and {rival[0]} are both given. A pass takes either "
+                    "heat_input_J_mm, or current_A and voltage_V."
+                )
+            settings = PassSettings.checked({name: value for name, (_, value) in given.items()})
             self._arcs[prefixes] = Arc.of(settings, self.name_of(number, role))
         return self._arcs[prefixes]
 

@@ -32,6 +32,7 @@ SKIN = 0.07  # how deep the pool's flow carries heat into that surface
 DIG_WIDTH = 0.3
 WARMING_REACH = 2.0
 AIM = 2.0  # how far the finger moves towards a wall, over how far the wall draws the heat along the surface
+LONGEST_ALONG_ROOT = 0.27  # a root's thin edges lose more of their heat along the weld
 TOWARDS_BOTTOM = 0.7  # of the way from the bead's middle
 ARC_ENTERS_MM = 2.0  # a narrower gap gets less of the heat
 CLOSED_GAP_MM = 1.0  # and the arc cannot be aimed into one narrower than this
@@ -88,7 +89,7 @@ def pass_heating(procedure: Procedure, bead: Bead, grid: PassGrid, refinement: f
         in_pool = (1 - in_filler - in_slag) * arc.process.focus * min(arc.shortness, 1) ** 2
         share = in_pool * _arc_shares(procedure, bead, grid, source)
         share += (1 - in_filler - in_pool) * _around(bead).shares(grid)
-        front_mm = _front_length_mm(arc, source)
+        front_mm = _front_length_mm(arc, source, is_root=bead.layer == 1 and procedure.joint.groove != "none")
     if in_filler:
         share += in_filler * deposit / deposit.sum()
 
@@ -117,11 +118,14 @@ def _aim_mm(procedure: Procedure, bead: Bead) -> tuple[float, float]:
     return x_mm, float(y_mm + TOWARDS_BOTTOM * (bottom_mm - y_mm))
 
 
-def _front_length_mm(arc: Arc, source: BeadSource) -> float:
+def _front_length_mm(arc: Arc, source: BeadSource, is_root: bool) -> float:
     """A fast pool is long. So in effect is a slow arc, whose heat also runs along the weld, out of the section."""
     width_mm = arc.width_mm / arc.settings.source_width_factor
     pool_mm = source.front_length * width_mm * math.sqrt(arc.speed_mm_s / USUAL_SPEED_MM_S)
-    along_mm = min(ALONG_THE_WELD * DIFFUSIVITY_MM2_S / arc.speed_mm_s, LONGEST_ALONG * width_mm)
+    along_mm = min(
+        ALONG_THE_WELD * DIFFUSIVITY_MM2_S / arc.speed_mm_s,
+        (LONGEST_ALONG_ROOT if is_root else LONGEST_ALONG) * width_mm,
+    )
     return math.hypot(pool_mm, along_mm)
 
 

@@ -44,6 +44,12 @@ def illustrate_weld(runner: Runner, chain: ChainRun, view: WeldView) -> Illustra
         [*lead, macrograph(view, widths_mm)],
         [procedure_section(study, view, chain, drifted), *sections, passes_section(view)],
         [rests_on(assumptions, view.cards)],
-        drift_cautions(drifted),
+        [*drift_cautions(drifted), *_mixed_cards(view)],
         follows_paper=is_flat and view.creep is not None,
     )
+
+
+def _mixed_cards(view: WeldView) -> list[str]:
+    """Only of cards that say what steel they are: a fitted one has no analysis."""
+    names = dict.fromkeys(card.name for card in view.cards if card.steel)
+    return [f"The weld and the creep test are of different steels: {' and '.join(names)}."] if len(names) > 1 else []

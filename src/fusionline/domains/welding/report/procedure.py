@@ -7,6 +7,7 @@ from fusionline.domains.welding.drift import DRIFT, Drifted, drift_cautions
 from fusionline.domains.welding.report.section import bead_sequence
 from fusionline.domains.welding.soundness import needs_backing
 from fusionline.domains.welding.view import WeldView
+from fusionline.physics.weld.arc import STEEL_KG_MM3
 from fusionline.physics.weld.layers import PlannedBead
 from fusionline.physics.weld.schedule import split_key
 from fusionline.report.page import Block, Grid, Notice, Section, Text
@@ -17,12 +18,10 @@ USUAL_LATITUDE = 0.05  # of a current, voltage or speed that has no tolerance in
 
 
 def procedure_section(study: Study, view: WeldView, chain: ChainRun, drifted: list[Drifted]) -> Section:
-    reasons = chain.review(study).faults or [
-        f"It breaks a limit: {each}." for each in chain.broken_limits(study.limits)
-    ]
-    blocks: list[Block] = [
-        *map(Notice, [f"Do not weld to this. {' '.join(reasons)}"] if reasons else drift_cautions(drifted))
-    ]
+    review = chain.review(study)
+    reasons = review.faults or [f"It breaks a limit: {each}." for each in chain.broken_limits(study.limits)]
+    warnings = [f"Do not weld to this. {' '.join(reasons)}"] if reasons else drift_cautions(drifted)
+    blocks: list[Block] = [Notice(" ".join([*warnings, *review.cautions]))] if warnings or review.cautions else []
     blocks += [
         Text(
             f"{study.title}. It comes from a simulation: qualify it by test, as in ISO 15614-1 or ASME IX, before use."
@@ -58,8 +57,8 @@ def _joint_rows(study: Study, view: WeldView, chain: ChainRun) -> list[tuple[str
     return [
         ("Parent metal", f"{job.card.name}, {form} {stated('thickness_mm', joint.thickness_mm, 'mm')}"),
         ("Groove", "none" if joint.groove == "none" else ", ".join([joint.groove, *groove, backing])),
-        ("Preheat", stated("preheat_C", procedure.start_C(1), "°C")),
-        ("Start each later pass at", stated(interpass, procedure.start_C(2), "°C")),
+        ("Preheat", f"{stated('preheat_C', procedure.start_C(1), '°C')}. {_preheat_needed(view, chain)}"),
+        ("Interpass", f"{stated(interpass, procedure.start_C(2), '°C')} as simulated. No maximum is assessed."),
         (
             "PWHT",
             f"{stated('pwht_C', pwht.temperature_C, '°C')} for {stated('pwht_h', pwht.time_h, 'h')}"
@@ -67,6 +66,13 @@ def _joint_rows(study: Study, view: WeldView, chain: ChainRun) -> list[tuple[str
             else "none",
         ),
     ]
+
+
+def _preheat_needed(view: WeldView, chain: ChainRun) -> str:
+    if "preheat_needed_C" not in chain.outputs:
+        return "EN 1011-2's minimum does not apply."
+    hydrogen = max(bead.arc.hydrogen_ml_100g for bead in view.job.procedure.planned)
+    return f"EN 1011-2 asks for {chain.outputs['preheat_needed_C']:.0f} °C, with hydrogen up to {hydrogen:g} ml/100 g."
 
 
 def _passes(study: Study, view: WeldView) -> Grid:
@@ -118,7 +124,8 @@ def _filler(bead: PlannedBead) -> str:
     wire = f"{settings.wire_mm:.3g} mm, " if settings.wire_mm else ""
     if settings.wire_feed_m_min:
         return f"{wire}{settings.wire_feed_m_min:.3g} m/min"
-    return f"{wire}beads of {bead.area_mm2:.0f} mm²" if bead.area_mm2 else "none"
+    deposition_kg_h = bead.area_mm2 * bead.arc.speed_mm_s * 3600 * STEEL_KG_MM3
+    return f"{wire}{deposition_kg_h:.2g} kg/h" if bead.area_mm2 else "none"
 
 
 def _drift(study: Study, drifted: list[Drifted]) -> Grid:
