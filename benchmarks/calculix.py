@@ -81,8 +81,8 @@ def soft_zone_edges_mm(procedure, thermal, y_mm, mesh_refinement, step_refinemen
         tables = np.array([table for _, table in _blocks(printed, 2)])
         peak_C = np.full(len(grid.y_edges_mm) * len(grid.x_edges_mm), np.nan)
         peak_C[tables[0, :, 0].astype(int) - 1] = tables[:, :, 1].max(axis=0)
-        inverse = 1 / np.maximum(peak_C - start_C, 1).reshape(len(grid.y_edges_mm), -1)
-        by_row = make_interp_spline(grid.y_edges_mm, inverse, k=1, check_finite=False)(y_mm)
+        inverse = 1 / np.fmax(peak_C - start_C, 1).reshape(len(grid.y_edges_mm), -1)
+        by_row = make_interp_spline(grid.y_edges_mm, inverse, k=1)(y_mm)
         for side, sign in enumerate((1, 1) if grid.share_of_section < 1 else (1, -1)):
             for at, level in enumerate((thermal.ac3_C, thermal.ac1_C)):
                 reached = [

@@ -66,7 +66,7 @@ def simulate(
     study = Study.load(study)
     inputs = study.checked({**study.nominal, **(set or {})})
     _note_manual_stages(study)
-    with open_runner(study, None, silent, scheduler, retry_failed) as runner:
+    with open_runner(study, 1, silent, scheduler, retry_failed) as runner:
         (chain,) = runner.run([inputs])
         illustration = Illustration()
         if view := view_weld(study, chain):
