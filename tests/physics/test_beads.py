@@ -208,3 +208,15 @@ def test_the_shipped_source_describes_the_beads_that_it_was_fitted_to(public_dat
     beads = bead_cases.measured_beads()
     errors_pct = bead_cases.errors_pct(beads, bead_cases.simulated_sizes(beads)).abs().median()
     assert (errors_pct <= [12, 25, 30]).all()
+
+
+def test_beads_on_a_groove_that_is_already_full_build_its_cap():
+    values = {"thickness_mm": 7.8, "groove": "square", "root_gap_mm": 0.47, "beads": "auto", "process": "SMAW"}
+    procedure = Procedure.from_values(
+        values | {"current_A": 240, "voltage_V": 33, "speed_mm_s": 10, "deposition_kg_h": 1.3}
+    )
+    assert [bead.planned.role for bead in procedure.beads].count("fill") > 0
+    for bead in procedure.beads[1:]:
+        added_mm2 = np.trapezoid(bead.after.top_mm - bead.before.top_mm, bead.after.x_mm)
+        assert added_mm2 > bead.planned.area_mm2 / 2
+        assert abs(bead.centre_mm[0]) < bead.planned.arc.width_mm / 2

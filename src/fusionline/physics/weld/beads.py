@@ -110,9 +110,11 @@ def laid_beads(joint: Joint, layers_by_side: Sequence[Sequence[Layer]]) -> Itera
         filled_mm2 = -float(np.trapezoid(underbead_mm, metal.x_mm))
         for layer in layers:
             layer_number += 1
-            filled_mm2 += sum(bead.area_mm2 for bead in layer)
-            if layer is layers[-1]:
-                surface_mm = _cap_mm(metal.x_mm, layer, cap_span_mm, filled_mm2 - side.area_mm2) + thickness_mm
+            layer_mm2 = sum(bead.area_mm2 for bead in layer)
+            filled_mm2 += layer_mm2
+            # A narrow groove is soon full, and a layer that lies mostly above it is reinforcement too.
+            if layer is layers[-1] or filled_mm2 - side.area_mm2 > layer_mm2 / 2:
+                surface_mm = _cap_mm(metal.x_mm, layers[-1], cap_span_mm, filled_mm2 - side.area_mm2) + thickness_mm
             else:
                 surface_mm = np.full(len(metal.x_mm), side.level_mm(np.array(filled_mm2)))
             for bead in _layer(side, metal, layer, layer_number, surface_mm, underbead_mm):
