@@ -21,7 +21,7 @@ def _peer_life_h(result, section, depth):
     """One creep step, the fewest possible. Only CalculiX's own time counts."""
     test = result.test.model_copy(update={"refinement": section})
     bar, faces_mm = bar_for(result.outline, result.card, test), layer_faces_mm(test.depth_mm / 2, depth)
-    printed, seconds = calculix.run(deck_text(bar, result.card, test, faces_mm, [result.life_h / 2]))
+    printed, seconds = calculix.run(deck_text(bar, result.card, test, faces_mm, [result.life_h / 2], 1))
     return calculix.creep_life_h(printed, bar, result.card, test, faces_mm), seconds
 
 

@@ -43,7 +43,11 @@ __all__ = sorted(_MODULE_OF)
 def __getattr__(name: str) -> Any:
     if name not in _MODULE_OF:
         raise AttributeError(f"module 'fusionline' has no attribute '{name}'")
-    return getattr(import_module(f"fusionline.{_MODULE_OF[name]}"), name)
+    from fusionline.core.arguments import explaining_arguments
+
+    found = getattr(import_module(f"fusionline.{_MODULE_OF[name]}"), name)
+    globals()[name] = found if isinstance(found, type) else explaining_arguments(found)
+    return globals()[name]
 
 
 def __dir__() -> list[str]:

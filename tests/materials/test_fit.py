@@ -47,7 +47,9 @@ def test_unbroken_tests_count_as_lower_bounds(fit, tmp_path):
         return fit(table).card.creep.base.rupture.life_h(823, 90) / true_life_h(823, 90)
 
     assert stopped.mean() > 0.1
-    assert error(cut) < 0.6
+    assert error(cut.assign(broken="yes")) < 0.6
+    with pytest.raises(fl.InputError, match="may have been stopped"):
+        error(cut)
     assert error(cut.assign(Broken=np.where(stopped, "No", "Yes"))) == pytest.approx(1, abs=0.15)
     assert error(cut.assign(Result=np.where(stopped, "Stopped", "Ruptured"))) == pytest.approx(1, abs=0.15)
     assert error(tmp_path / "marked.csv") == pytest.approx(error(cut.assign(unbroken=stopped)))

@@ -138,7 +138,7 @@ def test_a_damaged_or_newer_model_file_is_refused():
     shorter = saved | {"links": [saved["links"][0] | {"response": [1.0]}]}
     for content, message in (
         (text[:200], "not a whole model file"),
-        (json.dumps(saved | {"format_version": 2}), "Upgrade fusionline"),
+        (json.dumps(saved | {"format_version": 99}), "Upgrade fusionline"),
         (json.dumps(shorter), "do not match in size"),
     ):
         path.write_text(content)

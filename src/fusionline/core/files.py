@@ -1,7 +1,7 @@
 """Text files in, and any file out without ever leaving half of one."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -27,11 +27,6 @@ def existing_file(path: PathLike) -> Path:
     if not path.is_file():
         raise InputError(f"{path}: {'this is a folder, not a file' if path.is_dir() else 'no such file'}.")
     return path
-
-
-def refuse_to_overwrite(output: Path, inputs: Iterable[PathLike]) -> None:
-    if output.exists() and any(Path(path).exists() and output.samefile(path) for path in inputs):
-        raise InputError(f"{output}: this is an input file. Choose another name for the output.")
 
 
 @contextmanager

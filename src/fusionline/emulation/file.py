@@ -1,6 +1,7 @@
 """A model's file: plain JSON, so that opening one runs no code."""
 
 import json
+from collections.abc import Collection
 from dataclasses import fields
 from pathlib import Path
 from typing import Self
@@ -10,6 +11,7 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
 
 from fusionline.core.errors import InputError
 from fusionline.core.files import PathLike, existing_file, write_text
+from fusionline.core.outputs import Kind, writing
 from fusionline.core.spec import Spec, without_version
 from fusionline.emulation.model import Model
 from fusionline.search.space import Space, Variable
@@ -18,7 +20,7 @@ from fusionline.surrogates.fitting import MOST_COLUMNS, MOST_ROWS
 from fusionline.surrogates.kernels import Kernel
 from fusionline.surrogates.posterior import Posterior
 
-FORMAT, FORMAT_VERSION = "fusionline model", 1
+FORMAT, FORMAT_VERSION = "fusionline model", 2
 LARGEST_FILE_MB = 500
 
 
@@ -52,11 +54,20 @@ class _SavedLink(Spec):
         return Link(self.output, self.features, Posterior(**values))
 
 
+class Origin(Spec):
+    """Where a model came from, and what was said of it then."""
+
+    source: str = ""  # a table's name, or a study's path from the model's folder
+    signature: dict[str, str] = Field(default_factory=dict)  # of a study
+    cautions: tuple[str, ...] = ()
+
+
 class _SavedModel(Spec):
     variables: dict[str, Variable] = Field(min_length=1)
     targets: tuple[str, ...] = Field(min_length=1)
     units: dict[str, str]
     links: tuple[_SavedLink, ...]
+    origin: Origin = Origin()  # version 1 lacks it
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -69,7 +80,7 @@ class _SavedModel(Spec):
         return self
 
 
-def save_model(model: Model, path: Path) -> Path:
+def save_model(model: Model, origin: Origin, path: Path) -> Path:
     links = [
         {"output": link.output, "logarithmic": link.output in model.logarithmic, "features": link.features}
         | {each.name: np.asarray(getattr(link.model, each.name)).tolist() for each in fields(Posterior)}
@@ -83,11 +94,30 @@ def save_model(model: Model, path: Path) -> Path:
         "targets": model.targets,
         "units": dict(model.units),
         "links": links,
+        "origin": origin.model_dump(),
     }
-    return write_text(path, json.dumps(saved, separators=(",", ":"), allow_nan=False))
+    with writing(path, model_kind(model.targets)):
+        return write_text(path, json.dumps(saved, separators=(",", ":"), allow_nan=False))
 
 
-def load_model(path: PathLike) -> Model:
+def model_kind(targets: Collection[str] | None = None) -> Kind:
+    """A model replaces another only if it predicts all that the other does."""
+
+    def is_recognised(path: Path) -> bool:
+        return (held := targets_in(path)) is not None and (targets is None or held <= set(targets))
+
+    return Kind("a model", (".json",), is_recognised)
+
+
+def targets_in(path: Path) -> set[str] | None:
+    """None unless the file is a model."""
+    try:
+        return set(load_model(path)[0].targets)
+    except InputError:
+        return None
+
+
+def load_model(path: PathLike) -> tuple[Model, Origin]:
     path = existing_file(path)
     try:
         data = json.loads(path.read_bytes()) if path.stat().st_size <= LARGEST_FILE_MB * 1e6 else None
@@ -97,10 +127,11 @@ def load_model(path: PathLike) -> Model:
         raise InputError(f"{path}: this is not a whole model file. Give the .model.json file that emulate wrote.")
     saved = _SavedModel.checked(without_version(data, FORMAT_VERSION, path), path)
     emulator = Emulator(tuple(link.link() for link in saved.links))
-    return Model(
+    model = Model(
         Space(saved.variables),
         emulator,
         frozenset(link.output for link in saved.links if link.logarithmic),
         saved.targets,
         saved.units,
     )
+    return model, saved.origin

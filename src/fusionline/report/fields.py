@@ -9,8 +9,19 @@ import pandas as pd
 
 from fusionline.core.arrays import FloatArray, IntArray
 from fusionline.core.files import replacing
+from fusionline.core.outputs import Kind, writing
 from fusionline.physics.creep.life import CreepResult
 from fusionline.study.part import Part
+
+OWN_FIELDS = (b'Name="peak_C"', b'Name="huddleston_MPa"', b'Name="chance_short')
+
+
+def _is_ours(path: Path) -> bool:
+    content = path.read_bytes()
+    return b"meshio" in content[:500] and any(name in content for name in OWN_FIELDS)
+
+
+FIELDS = Kind("a file of fields", (".vtu",), _is_ours)
 
 
 def write_creep_fields(creep: CreepResult, path: Path, side: int = 1) -> Path:
@@ -61,6 +72,6 @@ def write_mesh(
 
 
 def _save(mesh: Any, path: Path) -> Path:
-    with replacing(path) as scratch:
+    with writing(path, FIELDS), replacing(path) as scratch:
         mesh.write(scratch, file_format="vtu", compression=None)  # packing takes five times as long, and gains little
     return path

@@ -15,9 +15,12 @@ from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
 from fusionline.core.files import write_text
+from fusionline.core.outputs import Kind, holding, writing
 from fusionline.core.words import readable
 
 Json = dict[str, Any]
+
+REPORT = Kind("a report", (".html", ".htm"), holding(b"<dl><dt>fusionline</dt>"))
 
 
 @dataclass(frozen=True)
@@ -91,7 +94,8 @@ def write_page(path: Path, title: str, answer: str, sections: Iterable[Section],
     page = environment.get_template("page.html").render(
         title=title, answer=answer, sections=list(sections), record=record, plotly=Markup(get_plotlyjs())
     )
-    return write_text(path, page)
+    with writing(path, REPORT):
+        return write_text(path, page)
 
 
 def _plot_json(plot: Plot) -> Markup:

@@ -21,6 +21,7 @@ from fusionline.study.runner import Runner
 from fusionline.study.study import Study
 from fusionline.surrogates.marginals import within_tolerance
 from fusionline.tables.table import contradicts
+from fusionline.tables.unused import require_no_near_miss
 
 ASSESSED = "assessed"
 STATUSES = (ASSESSED, *(f"cannot assess: {why}" for why in ("unmelted", "keyhole", "no value", "out of range")))
@@ -73,6 +74,8 @@ def judge(runner: Runner, part: Part | None, centre: Mapping[str, Any], minimum:
     study, output = runner.study, judged_output(runner.study)
     valid = _valid_ranges(study, part, centre) if part else {}
     fields = {name: _field(study, part, name, valid[name]) for name in valid} if part else {}
+    if part and not (part.is_scanned or part.mesh):
+        _name_unused_columns(study, part, list(fields))
     status = _status(part, fields, valid)
     assessed = np.asarray(status == ASSESSED)
     fields = {name: values[assessed] for name, values in fields.items()}
@@ -121,9 +124,20 @@ def _valid_ranges(study: Study, part: Part, centre: Mapping[str, Any]) -> dict[s
     return ranges
 
 
-def _field(study: Study, part: Part, name: str, valid: Variable) -> FloatArray:
+def _column_of(study: Study, part: Part, name: str) -> str:
     listed = study.file.qualify.fields.get(name)
-    column = part.table.column(*(listed.names if listed else ()), name)
+    return part.table.column(*(listed.names if listed else ()), name)
+
+
+def _name_unused_columns(study: Study, part: Part, fields: list[str]) -> None:
+    flags = {name: part.flag_column(name) for name in ("melted", "keyhole")}
+    used = [*part.axes, *filter(None, flags.values()), *(_column_of(study, part, name) for name in fields)]
+    known = [name for name in (*study.file.variables, *flags) if name not in fields and not flags.get(name)]
+    require_no_near_miss(part.table, used, known)
+
+
+def _field(study: Study, part: Part, name: str, valid: Variable) -> FloatArray:
+    column = _column_of(study, part, name)
     if contradicts(name, unit := part.table.units.get(column, "")):
         raise InputError(f"{part.table.source}: '{column}' is in {unit}, and the study has {name}. Convert it.")
     values = part.table.numbers(column, allow_gaps=True)

@@ -14,17 +14,17 @@ from fusionline.tables.table import Table
 _FORMULA, _HARMLESS = r"^[-=+@\t\r]", r"^[-+][\d.]*([eE][-+]?\d+)?$"
 ROWS_AT_ONCE = 100_000
 SEPARATORS = {".csv": ",", ".tsv": "\t", ".txt": "\t"}
+ENDINGS = (*SEPARATORS, ".xlsx")
 MOST_WORKBOOK_ROWS = 1_048_575  # Excel's, less the header
 
 
 def check_table_path(path: Path) -> None:
-    if path.suffix.lower() not in (*SEPARATORS, ".xlsx"):
+    if path.suffix.lower() not in ENDINGS:
         raise InputError(f"{path}: a table's name must end in .csv, .tsv, .txt or .xlsx.")
 
 
 def write_table(frame: pd.DataFrame, path: Path, source: Table | None = None) -> Path:
     """Columns that came from `source` are written as they stand there."""
-    check_table_path(path)
     ending = path.suffix.lower()
     frame = source.as_typed(frame, in_workbook=ending == ".xlsx") if source else frame
     if ending == ".xlsx" and len(frame) > MOST_WORKBOOK_ROWS:

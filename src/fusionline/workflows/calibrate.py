@@ -13,6 +13,7 @@ from fusionline.core.files import PathLike
 from fusionline.core.progress import Progress, silent
 from fusionline.report.calibration import cautions, headline, write_calibration_report
 from fusionline.search.space import Space
+from fusionline.study.calibration.earlier import with_earlier
 from fusionline.study.calibration.fit import fit_study
 from fusionline.study.calibration.saved import ENDING
 from fusionline.study.calibration.table import Experiment, read_experiment
@@ -56,17 +57,22 @@ def calibrate(
 ) -> Calibrated:
     """Start from the uncalibrated study, and save the result beside it for later commands.
 
+    An earlier calibration's measurements of other outputs are kept, and fitted again together with these.
+
     `constants` takes the place of the study's [calibrate]. Without either, a simulator may name its usual ones.
     With none at all, or with `constants={}`, the bias alone is fitted.
     """
     study = Study.uncalibrated(study)
-    experiment = read_experiment(study, open_table(table, sheet, decimal=decimal))
+    experiment, earlier_priors = with_earlier(study, read_experiment(study, open_table(table, sheet, decimal=decimal)))
     chosen = study.file.calibrate
     if constants is None and not chosen:
         constants = _usual_constants(study, experiment)
     if constants is not None:
         chosen = {name: _constant(name, given) for name, given in constants.items()}
-    space = _usable(study, experiment, chosen)
+    kept = {
+        name: _constant(name, each.model_dump(include={"low", "high", "log"})) for name, each in earlier_priors.items()
+    }
+    space = _usable(study, experiment, kept | chosen)
     with open_runner(study, workers, progress) as runner:
         findings = fit_study(runner, experiment, space, seed)
     saved = findings.calibration.save(study.beside(ENDING))

@@ -10,14 +10,16 @@ import numpy as np
 import pandas as pd
 
 from fusionline.core.errors import InputError
-from fusionline.core.files import PathLike, refuse_to_overwrite, write_text
+from fusionline.core.files import PathLike, write_text
+from fusionline.core.outputs import Kind, holding, require_replaceable, writing
 from fusionline.materials.card import DEFAULT_MATERIAL, Card
 from fusionline.materials.library import load_card
 from fusionline.physics.creep.deck import creep_deck
 from fusionline.physics.creep.life import CreepResult, creep_life
 from fusionline.physics.traced import soft_zone_of_macrograph
 from fusionline.report.creep import headline, write_creep_report
-from fusionline.report.fields import write_creep_fields
+from fusionline.report.fields import FIELDS, write_creep_fields
+from fusionline.report.page import REPORT
 from fusionline.tables.cells import Mark
 from fusionline.tables.reader import open_table
 from fusionline.workflows.outline_table import read_outline
@@ -25,6 +27,7 @@ from fusionline.workflows.outline_table import read_outline
 Traced = Literal["soft-zone", "macrograph"]
 MOST_TESTS = 100
 CURVE_POINTS = 4
+DECK = Kind("a deck", (".inp",), holding(b"** A quarter of a cross-weld bar", b"*EL PRINT, ELSET=SOFT"))
 
 
 @dataclass(frozen=True)
@@ -76,8 +79,9 @@ def creep(
     for pair in asked:
         card.require_in_range(*pair)
     report_path = Path(report or f"{Path(table.source).stem}-creep.html")
-    for path in filter(None, (report_path, deck, vtu)):
-        refuse_to_overwrite(Path(path), [table.source, *([] if isinstance(material, Card) else [material])])
+    for path, kind in ((report_path, REPORT), (deck, DECK), (vtu, FIELDS)):
+        if path:
+            require_replaceable(Path(path), kind, [table.source])
 
     band = read_outline(table, is_macrograph=traced == "macrograph")
     visible = band if traced == "macrograph" else None
@@ -101,6 +105,11 @@ def creep(
         write_creep_report(
             report_path, tests, others, visible, record | ({"interpass_C": interpass_C} if visible else {})
         ),
-        write_text(Path(deck), creep_deck(tests[0])) if deck else None,
+        _write_deck(tests[0], Path(deck)) if deck else None,
         write_creep_fields(tests[0], Path(vtu)) if vtu else None,
     )
+
+
+def _write_deck(test: CreepResult, path: Path) -> Path:
+    with writing(path, DECK):
+        return write_text(path, creep_deck(test))

@@ -1,5 +1,7 @@
 """`emulate`: fit, check and rank a fast stand-in for a study or a table."""
 
+import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,9 +10,10 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from fusionline.core.errors import InputError
-from fusionline.core.files import PathLike, refuse_to_overwrite
+from fusionline.core.files import PathLike
+from fusionline.core.outputs import require_replaceable
 from fusionline.core.progress import Progress, silent
-from fusionline.emulation.file import save_model
+from fusionline.emulation.file import Origin, model_kind, save_model, targets_in
 from fusionline.emulation.findings import Finding, Findings
 from fusionline.emulation.from_table import table_runs
 from fusionline.emulation.model import train
@@ -64,28 +67,37 @@ def emulate(
     `out` names the model's file, and the report goes beside it.
     """
     targets, ignored = ([each] if isinstance(each, str) else [*dict.fromkeys(each)] for each in (target, ignore))
-    if out and Path(out).suffix.lower() != ".json":
-        raise InputError(f"{out}: a model's name must end in .json.")
+    if out:
+        require_replaceable(Path(out), model_kind())
     if _is_table(source):
         if runs is not None:
             raise InputError("--runs is for a study. A table's rows are its runs.")
         table = open_table(source, sheet, decimal=decimal, missing=missing)  # type: ignore[arg-type]
         table = table.with_text([*map(table.column, categories)])
         origin = Path(table.source)
-        title, path = f"A model of {origin.name}", Path(out or origin.stem + MODEL_ENDING)
-        refuse_to_overwrite(path, [origin])
+        title, usual_path, parts = f"A model of {origin.name}", Path(origin.stem + MODEL_ENDING), {}
         findings = _emulate_table(table, targets, ignored, seed, progress)
     else:
         if ignored or categories or sheet or decimal or missing:
             raise InputError("--ignore, --category, --sheet, --decimal and --missing are for a table, not a study.")
-        from fusionline.workflows.emulate_study import Study, emulate_study  # a table needs none of the physics
+        from fusionline.workflows.emulate_study import (  # a table needs none of the physics
+            Study,
+            emulate_study,
+            signature,
+        )
 
         study = Study.load(source)  # type: ignore[arg-type]
-        origin, title, path = study.path, study.title, Path(out or study.beside(MODEL_ENDING))
-        refuse_to_overwrite(path, [origin])
+        origin, title, usual_path = study.path, study.title, study.beside(MODEL_ENDING)
+        parts = signature(origin)
         findings = emulate_study(study, targets, runs, seed, workers, scheduler, progress)
 
     progress("writing the report", 0, 1)
+    path = _model_path(Path(out) if out else None, usual_path, findings.model.targets)
+    source_name = (
+        os.path.relpath(origin, path.resolve().parent)
+        if parts and path.resolve().anchor == origin.anchor
+        else origin.name
+    )
     report = path.with_name(f"{path.stem.removesuffix('.model')}-emulate.html")
     record = {"source": origin.name, "model": path.name, "seed": seed}
     return Emulation(
@@ -96,8 +108,26 @@ def emulate(
         {name: each.chained.summary() for name, each in findings.by_output.items() if each.chained},
         {name: each.direct.summary() for name, each in findings.by_output.items() if each.direct},
         {name: findings.sobol_by_name(name) for name in findings.by_output},
-        save_model(findings.model, path),
+        save_model(
+            findings.model,
+            Origin(source=Path(source_name).as_posix(), signature=parts, cautions=tuple(cautions(findings))),
+            path,
+        ),
         write_emulation_report(report, title, findings, record),
+    )
+
+
+def _model_path(out: Path | None, usual: Path, targets: Sequence[str]) -> Path:
+    """A model of other targets is never replaced. Unless `out` is given, this one is then named after its own."""
+    path = out or usual
+    others = (targets_in(path) or set()) - set(targets) if path.exists() else set()
+    if others and out:
+        raise InputError(f"{out} holds a model of {', '.join(sorted(others))}. Choose another --out, or delete it.")
+    if not others:
+        return path
+    names = "-".join(re.sub(r"\W+", "_", name) for name in targets)[:80]
+    return _model_path(
+        usual.with_name(f"{usual.name.removesuffix(MODEL_ENDING)}-{names}{MODEL_ENDING}"), usual, targets
     )
 
 

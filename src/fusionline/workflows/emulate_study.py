@@ -4,18 +4,22 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from fusionline.core.arrays import FloatArray
 from fusionline.core.errors import InputError, did_you_mean
 from fusionline.core.progress import Progress
 from fusionline.emulation.findings import Finding, Findings
 from fusionline.emulation.from_table import FEWEST_SETTINGS
 from fusionline.emulation.model import Features, Runs, train
 from fusionline.emulation.sensitivity import sensitivity
-from fusionline.emulation.validation import validate
+from fusionline.emulation.validation import FEWEST_CHECKS, validate
 from fusionline.search.designs import spread_over
+from fusionline.search.region import sample
+from fusionline.search.space import Space
 from fusionline.study.runner import open_runner
+from fusionline.study.signature import signature
 from fusionline.study.study import Study
 
-__all__ = ["Study", "emulate_study"]
+__all__ = ["Study", "emulate_study", "signature"]
 
 RUNS_PER_VARIABLE, RUNS_PER_CHECK = 20, 5
 CLEARLY_BETTER = 0.7  # a direct model with this share of the chain's error is kept in its place
@@ -39,11 +43,8 @@ def emulate_study(
     targets = _targets(study, targets)
     features = _features(study, targets)
     study.require_computable(targets, "Export the runs with status --out, and emulate that table.")
-    design, checks = (
-        spread_over(space, size, 2 * seed + at) for at, size in enumerate((count, count // RUNS_PER_CHECK))
-    )
-    seen = {point.tobytes() for point in design}  # on a coarse grid the designs may meet
-    checks = checks[[point.tobytes() not in seen for point in checks]]
+    design = spread_over(space, count, 2 * seed)
+    checks = _unseen(space, design, max(count // RUNS_PER_CHECK, FEWEST_CHECKS), 2 * seed + 1)
     with open_runner(study, workers, progress, scheduler) as runner:
         chains = runner.run([space.values(point) for point in (*design, *checks)], study.stages_for(targets))
         failures = {name: problems for name, problems in runner.failures.items() if problems}
@@ -90,6 +91,14 @@ def emulate_study(
         f"Fitted to {len(design)} runs of an optimal Latin hypercube, and checked on {len(checks)} independent ones."
     )
     return Findings(model, by_output, method, tuple(notes))
+
+
+def _unseen(space: Space, design: FloatArray, count: int, seed: int) -> FloatArray:
+    """A second design. In few variables or on a coarse grid it meets the first, and random points then fill it up."""
+    pool = np.vstack([spread_over(space, count, seed), sample(space, np.random.default_rng(seed), count + len(design))])
+    seen = set(space.keys(design))
+    unseen = {key: point for key, point in zip(space.keys(pool), pool, strict=True) if key not in seen}
+    return np.array(list(unseen.values())[:count]).reshape(-1, len(space.variables))
 
 
 def _targets(study: Study, asked: Sequence[str]) -> list[str]:

@@ -10,7 +10,8 @@ import pandas as pd
 
 from fusionline.core.arrays import FloatArray
 from fusionline.core.errors import InputError
-from fusionline.core.files import PathLike, existing_file, refuse_to_overwrite
+from fusionline.core.files import PathLike, existing_file
+from fusionline.core.outputs import require_replaceable
 from fusionline.core.progress import Progress, silent
 from fusionline.inspection.image import find_indications
 from fusionline.inspection.limits import read_rules
@@ -18,14 +19,17 @@ from fusionline.inspection.records import Choices, inspect_records
 from fusionline.inspection.scans import Scan
 from fusionline.report import inspection, scan
 from fusionline.report.clusters import cluster_table
+from fusionline.report.page import REPORT
 from fusionline.tables.arrays import read_array
 from fusionline.tables.cells import Mark
 from fusionline.tables.reader import open_table
+from fusionline.tables.results import results_kind, with_index_of, write_results
 from fusionline.tables.table import Table
-from fusionline.tables.writer import check_table_path, write_table
 
 Source = PathLike | pd.DataFrame
 Names = str | Sequence[str]
+
+RESULTS = "a table of inspect"
 
 
 @dataclass(frozen=True)
@@ -79,11 +83,10 @@ def inspect(
     inputs = [each for each in (table, reference, limits) if isinstance(each, str | Path)]
     out, report = (Path(each) if each else None for each in (out, report))
     if out:
-        check_table_path(out)
-    if report and report.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"{report}: a report's name must end in .html.")
-    for path in filter(None, (out, report, out and _indications_path(out))):
-        refuse_to_overwrite(path, inputs)
+        require_replaceable(out, results_kind(RESULTS, ()), inputs)
+        require_replaceable(_indications_path(out), results_kind(RESULTS, ()), inputs)
+    if report:
+        require_replaceable(report, REPORT, inputs)
 
     def opened(source: Source | FloatArray, sheet: str | None) -> Table:
         source = (
@@ -129,15 +132,15 @@ def inspect(
     indications = done.places.indications.drop(columns="peak_row") if done.places else None
     progress("writing", 0, 1)
     if out:
-        write_table(records, out, as_given)
+        write_results(records, out, RESULTS, records.columns[len(as_given.frame.columns) :][:1], as_given)
         if indications is not None:
-            write_table(indications, _indications_path(out))
+            write_results(indications, _indications_path(out), RESULTS, indications.columns[-1:])
     if report:
         named = {"records": source.source, "reference": accepted and accepted.source, "limits": limits}
         inspection.write_inspection_report(report, done, {key: Path(name).name for key, name in named.items() if name})
     return Inspection(
         inspection.headline(done),
-        records.set_axis(table.index) if isinstance(table, pd.DataFrame) else records,
+        with_index_of(table, records),
         indications,
         out,
         report,
@@ -154,7 +157,7 @@ def _inspect_scan(readings: Scan, inputs: Sequence[PathLike], out: Path | None, 
     findings = find_indications(readings.values)
     found = readings.located(findings)
     if out:
-        write_table(found, out)
+        write_results(found, out, RESULTS, found.columns[-1:])
     if report:
         scan.write_scan_report(report, readings, found, findings.noise, Path(inputs[0]).name if inputs else "the scan")
     return Inspection(scan.headline(readings, found), found, found, out, report, counts={"indications": len(found)})

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from fusionline.core.errors import InputError
-from fusionline.core.files import PathLike, refuse_to_overwrite, write_text
+from fusionline.core.files import PathLike, write_text
 from fusionline.materials.base import BaseCard
 from fusionline.materials.card import DEFAULT_MATERIAL, Card
 from fusionline.materials.card_fit import ZoneFit, fit_card
@@ -60,7 +60,8 @@ def material_fit(
     text = card.to_toml()
     if path.exists() and not overwrite and path.read_text(encoding="utf-8", errors="replace") != text:
         raise InputError(f"{path} already exists, and may hold your edits. Give --overwrite, or another --out.")
+    if path.exists() and "thermal" not in path.read_text(encoding="utf-8", errors="replace"):
+        raise InputError(f"{path} is not a card, so it is not replaced. Choose another --out.")
     report = path.with_name(f"{path.stem}-fit.html")
-    refuse_to_overwrite(report, [origin])
     write_fit_report(report, card, zones, {"tests": origin.name, "card": path.name})
     return MaterialFit(card, zones, fit_sentences(zones), fit_cautions(zones), write_text(path, text), report)

@@ -7,9 +7,11 @@ from fusionline.core.errors import InputError
 from fusionline.physics.outline import HazOutline
 from fusionline.physics.traced import outline_between
 from fusionline.tables.table import Table, folded
+from fusionline.tables.unused import require_no_near_miss
 
 MOST_POINTS = 200_000
 MILLIMETRES = ("mm", "")
+LABEL = ("edge", "line", "side", "label")
 FUSION_LINE = ("fusion_line", "fusion")
 INNER, OUTER = ("inner", "ac3", *FUSION_LINE), ("outer", "ac1", "haz_edge", "outer_haz_edge", "haz")
 
@@ -17,11 +19,14 @@ INNER, OUTER = ("inner", "ac3", *FUSION_LINE), ("outer", "ac1", "haz_edge", "out
 def read_outline(table: Table, is_macrograph: bool) -> HazOutline:
     if len(table.frame) > MOST_POINTS:
         raise InputError(f"{table.source}: it has over {MOST_POINTS:,} points. Thin them out.")
-    y_mm = table.numbers(table.quantity(("y", "height"), MILLIMETRES)[0])
-    if table.find_quantity(("x",)):
+    heights = table.quantity(("y", "height"), MILLIMETRES)[0]
+    y_mm = table.numbers(heights)
+    if across := table.find_quantity(("x",)):
         names, edges = _by_label(table, y_mm)
+        require_no_near_miss(table, [heights, across[0], table.column(*LABEL)], ())
     else:
         names = [table.quantity(each, MILLIMETRES)[0] for each in (INNER, OUTER)]
+        require_no_near_miss(table, [heights, *names], ())
         edges = [np.column_stack([table.numbers(name, allow_gaps=True), y_mm]) for name in names]
     if not is_macrograph and any("fusion" in folded(name) for name in names):
         raise InputError(
@@ -39,7 +44,7 @@ def read_outline(table: Table, is_macrograph: bool) -> HazOutline:
 
 def _by_label(table: Table, y_mm: FloatArray) -> tuple[list[str], list[FloatArray]]:
     points = np.column_stack([table.numbers(table.quantity(("x",), MILLIMETRES)[0]), y_mm])
-    column = table.find("edge", "line", "side", "label")
+    column = table.find(*LABEL)
     if column is None:
         raise InputError(f"{table.source}: add a column 'edge' that says 'inner' or 'outer' for each point.")
     labels = [folded(str(cell)) for cell in table.frame[column]]

@@ -11,16 +11,20 @@ import numpy as np
 import pandas as pd
 
 from fusionline.core.errors import InputError
-from fusionline.core.files import PathLike, refuse_to_overwrite
+from fusionline.core.files import PathLike
+from fusionline.core.outputs import require_replaceable
 from fusionline.core.progress import Progress, silent
-from fusionline.report.fields import write_part_fields
+from fusionline.report.fields import FIELDS, write_part_fields
+from fusionline.report.page import REPORT
 from fusionline.report.qualification import cautions, headline, write_qualification_report
 from fusionline.study.part import read_part
 from fusionline.study.qualification import Judgement, judge, judged_output
 from fusionline.study.runner import open_runner
 from fusionline.study.study import Study
 from fusionline.tables.cells import Mark
-from fusionline.tables.writer import check_table_path, write_table
+from fusionline.tables.results import results_kind, with_index_of, write_results
+
+TABLE = "a table of qualify", ("chance_short", "chance_is")
 
 
 @dataclass(frozen=True)
@@ -63,12 +67,11 @@ def qualify(
         raise InputError(f"'{min(both)}' is both set and a field of the part. Remove one.")
     named = [] if part is None or isinstance(part, pd.DataFrame) else [Path(part)]
     path = Path(out or study.beside("".join(f"-{each.stem}" for each in named) + "-qualify.csv"))
-    check_table_path(path)
     vtu, report = (
         path.with_name(f"{path.stem.removesuffix('-qualify')}-qualify.{ending}") for ending in ("vtu", "html")
     )
-    for each in (path, vtu, report):
-        refuse_to_overwrite(each, named)
+    for each, kind in ((path, results_kind(*TABLE)), (vtu, FIELDS), (report, REPORT)):
+        require_replaceable(each, kind, named)
 
     read = None if part is None else read_part(study, part, sheet, decimal, progress)
     points = read.points if read and read.axes else None
@@ -83,7 +86,7 @@ def qualify(
     progress("writing", 0, 1)
     with ThreadPoolExecutor() as pool:
         fields = pool.submit(write_part_fields, read, results, vtu) if read and points is not None else None
-        table = pool.submit(write_table, locations, path, read.table if read else None)
+        table = pool.submit(write_results, locations, path, *TABLE, read.table if read else None)
         record = {"study": study.path.name, "part": named[0].name if named else "–", "seed": seed, **(set or {})}
         write_qualification_report(report, study, read, judgement, record)
     return Qualification(
@@ -93,7 +96,7 @@ def qualify(
         judgement.is_calibrated,
         judgement.counts,
         weakest,
-        locations,
+        with_index_of(part, locations),
         table.result(),
         fields.result() if fields else None,
         report,

@@ -8,7 +8,8 @@ from typing import Any
 import pandas as pd
 
 from fusionline.core.errors import InputError, did_you_mean, warn
-from fusionline.core.files import PathLike, refuse_to_overwrite
+from fusionline.core.files import PathLike
+from fusionline.core.outputs import require_replaceable
 from fusionline.core.progress import Progress, silent
 from fusionline.domains.welding.fields import write_weld_fields
 from fusionline.domains.welding.report.illustration import illustrate_weld
@@ -23,10 +24,12 @@ from fusionline.study.study import Study
 from fusionline.study.table_points import input_columns, table_points
 from fusionline.tables.cells import Mark
 from fusionline.tables.reader import open_table
+from fusionline.tables.results import results_kind, with_index_of, write_results
 from fusionline.tables.table import Table
-from fusionline.tables.writer import check_table_path, write_table
+from fusionline.tables.unused import require_no_near_miss
 
 MOST_ROWS = 100_000
+TABLE = "a table of simulate", ("within_limits", "problem")
 
 
 @dataclass(frozen=True)
@@ -115,14 +118,15 @@ def simulate_table(
     """One run for each row. Columns are variables or settings; others are copied through."""
     study, source = Study.load(study), open_table(table, sheet, decimal=decimal)
     path = Path(out) if out else study.beside("-simulate.csv")
-    check_table_path(path)
-    refuse_to_overwrite(path, [source.source])
+    require_replaceable(path, results_kind(*TABLE), [source.source])
     _note_manual_stages(study)
     points = _points(study, source, dict(set or {}))
     with open_runner(study, workers, progress, scheduler, retry_failed) as runner:
         chains = runner.run(points)
     rows = source.with_columns(pd.DataFrame([_result_row(study, chain) for chain in chains]))
-    return SimulatedTable(rows, study.card_names(points), write_table(rows, path, source))
+    return SimulatedTable(
+        with_index_of(table, rows), study.card_names(points), write_results(rows, path, *TABLE, source)
+    )
 
 
 def _note_manual_stages(study: Study) -> None:
@@ -136,11 +140,12 @@ def _points(study: Study, table: Table, changes: dict[str, Any]) -> list[dict[st
     if len(table.frame) > MOST_ROWS:
         raise InputError(f"{table.source}: it has {len(table.frame):,} rows, and the limit is {MOST_ROWS:,}. Split it.")
     columns = input_columns(study, table)
-    for column in table.frame.columns.difference(list(columns.values()), sort=False):
-        hint = did_you_mean(column, study.file.variables)
-        if not columns:
-            raise InputError(f"{table.source}: no stage reads '{column}', or any other column. {hint}")
-        warn(f"{table.source}: no stage reads '{column}', so it is only copied.{f' {hint}' if '?' in hint else ''}")
+    if not columns:
+        first = table.frame.columns[0]
+        hint = did_you_mean(first, study.file.variables)
+        raise InputError(f"{table.source}: no stage reads '{first}', or any other column. {hint}")
+    outputs = [name for stage in study.stages for name in stage.outputs if table.find(name)]
+    require_no_near_miss(table, columns.values(), [*(name for name in study.settable if name not in changes), *outputs])
     if both := changes.keys() & columns.keys():
         raise InputError(f"'{min(both)}' is both set and a column of {table.source}. Remove one.")
     return table_points(study, table, columns, changes)

@@ -18,7 +18,7 @@ from fusionline.search.window import Plane, WindowMap
 from fusionline.study.runner import open_runner
 from fusionline.study.study import Study
 from fusionline.study.window import find_window
-from fusionline.tables.writer import write_table
+from fusionline.tables.results import write_results
 
 FEWEST_RUNS, MOST_RUNS = 20, 2000
 
@@ -90,7 +90,7 @@ def window(
         notes,
         counts,
         cells,
-        write_table(cells, study.beside("-window.csv")),
+        write_results(cells, study.beside("-window.csv"), "a table of window", ("within_limits", "broken")),
         write_window_report(study.beside("-window.html"), study, found, notes, illustration, seed),
     )
 

@@ -16,6 +16,7 @@ from fusionline.physics.weld.schedule import INCH_MM, MOST_BEADS, OTHER_UNITS, i
 from fusionline.tables.cells import parse_number
 from fusionline.tables.reader import open_table
 from fusionline.tables.table import Table, folded
+from fusionline.tables.unused import require_no_near_miss
 
 HEAT_INPUT_AGREEMENT = 0.2  # a stated heat input against that of the ranges' middles
 
@@ -100,26 +101,25 @@ def with_pass_table(arguments: Mapping[str, Any], table_keys: Mapping[str, Any])
 def _columns(table: Table) -> dict[str, tuple[str, float]]:
     """By setting: its column, and the factor to the setting's unit."""
     found: dict[str, tuple[str, float]] = {}
-    unused = []
     for column in table.frame.columns:
         if (recognised := _recognised(table, column)) is None:
-            unused.append(column)
-        elif recognised[0] in found:
+            continue
+        if recognised[0] in found:
             raise InputError(
                 f"{table.source}: '{found[recognised[0]][0]}' and '{column}' say the same thing. Keep one."
             )
-        else:
-            found[recognised[0]] = column, recognised[1]
-    if "pass" not in found and (listing := [column for column in unused if _lists_passes(table, column)]):
+        found[recognised[0]] = column, recognised[1]
+    others = [column for column in table.frame.columns if _recognised(table, column) is None]
+    if "pass" not in found and (listing := [column for column in others if _lists_passes(table, column)]):
         found["pass"] = listing[0], 1
-        unused.remove(listing[0])
     if not ({"current_A", "voltage_V"} <= found.keys() or "heat_input_J_mm" in found):
         raise InputError(
             f"{table.source}: it needs columns for current and voltage, or for heat input. It has: "
             f"{', '.join(table.frame.columns)}."
         )
-    if unused:
-        warn(f"{table.source}: these columns are not used: {', '.join(unused)}.")
+    require_no_near_miss(
+        table, [column for column, _ in found.values()], [name for name in COLUMNS if name not in found]
+    )
     return found
 
 

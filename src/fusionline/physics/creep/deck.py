@@ -12,7 +12,7 @@ from fusionline.physics.creep.life import CreepResult, CreepTest, bar_for
 
 LAYER_AT_FACE_MM, LAYER_GROWTH = 0.2, 0.6
 STEP_ENDS = (0.02, 0.08, 0.3, 0.7, 1.2)  # of the life
-CREEP_STRAIN_TOLERANCE = 1.0  # so loose that each step is one implicit increment, unless it fails to converge
+STRESS_ERROR = 0.2  # of the load, in one increment. Abaqus's manual takes CETOL as such an error over the modulus.
 
 
 def layer_faces_mm(half_depth_mm: float, refinement: float) -> FloatArray:
@@ -25,10 +25,15 @@ def creep_deck(result: CreepResult) -> str:
     """The model behind a result, run a little past its life."""
     bar, test = bar_for(result.outline, result.card, result.test), result.test
     faces_mm = layer_faces_mm(bar.prism.half_depth_mm, test.refinement)
-    return deck_text(bar, result.card, test, faces_mm, [share * result.life_h for share in STEP_ENDS])
+    creep = result.card.creep
+    modulus_MPa = creep.haz.law(test.temperature_K, creep.poissons_ratio.value).youngs_modulus_MPa
+    times_h = [share * result.life_h for share in STEP_ENDS]
+    return deck_text(bar, result.card, test, faces_mm, times_h, STRESS_ERROR * test.stress_MPa / modulus_MPa)
 
 
-def deck_text(bar: Bar, card: Card, test: CreepTest, faces_mm: FloatArray, times_h: Sequence[float]) -> str:
+def deck_text(
+    bar: Bar, card: Card, test: CreepTest, faces_mm: FloatArray, times_h: Sequence[float], creep_strain_tolerance: float
+) -> str:
     """Bricks are numbered from 1 through the section, layer after layer. Stress is printed at `times_h`."""
     mesh = bar.prism.mesh
     numbers, nodes_mm, bricks = _extrude(bar, faces_mm)
@@ -65,7 +70,8 @@ def deck_text(bar: Bar, card: Card, test: CreepTest, faces_mm: FloatArray, times
         step_h = end_h - start_h
         lines += [
             "*STEP, INC=1000",
-            f"*VISCO, CETOL={CREEP_STRAIN_TOLERANCE}\n{step_h:.6e}, {step_h:.6e}, {1e-6 * step_h:.6e}, {step_h:.6e}",
+            f"*VISCO, CETOL={creep_strain_tolerance:.2e}",
+            f"{step_h:.6e}, {step_h:.6e}, {1e-6 * step_h:.6e}, {step_h:.6e}",
             "*EL PRINT, ELSET=SOFT, FREQUENCY=1000\nS",
             "*NODE FILE, FREQUENCY=1000\nU",
             "*EL FILE, FREQUENCY=1000\nS",

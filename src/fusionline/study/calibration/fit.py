@@ -9,7 +9,7 @@ import numpy as np
 from fusionline.core.arrays import FloatArray, IntArray
 from fusionline.core.errors import InputError
 from fusionline.search.space import Space
-from fusionline.study.calibration.saved import Calibration, SavedBias, fingerprint, scaled
+from fusionline.study.calibration.saved import Calibration, SavedBias, SavedMeasurements, fingerprint, scaled
 from fusionline.study.calibration.table import Experiment
 from fusionline.study.runner import Runner
 from fusionline.surrogates.calibration import Fit, TooFewRuns, calibrate, farthest
@@ -111,6 +111,13 @@ def fit_study(runner: Runner, experiment: Experiment, constants: Space, seed: in
         points=experiment.points,
         stages={stage.name: fingerprint(stage, experiment.points) for stage in experiment.stages},
         biases={},
+        measured={
+            name: SavedMeasurements(
+                table=experiment.tables[name], points=each.settings.tolist(), values=each.values.tolist()
+            )
+            for name, each in measured.items()
+        },
+        priors=dict(constants.variables),
         simulated={
             name: [None if np.isnan(value) else value for value in values.tolist()]
             for name, values in _run(runner, experiment, [point | medians for point in experiment.points]).items()

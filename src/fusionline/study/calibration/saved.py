@@ -10,7 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
 from fusionline.core.arrays import FloatArray
 from fusionline.core.errors import InputError, did_you_mean
@@ -62,6 +62,12 @@ class SavedBias(Spec):
         return Bias(**values)
 
 
+class SavedMeasurements(Spec):
+    table: str
+    points: list[NonNegativeInt]  # by position among the calibration's
+    values: list[float]
+
+
 class Calibration(Spec):
     table: str  # the name of the measurements' file
     rows: PositiveInt
@@ -73,6 +79,9 @@ class Calibration(Spec):
     stages: dict[str, str]  # each one's `fingerprint`
     biases: dict[str, SavedBias]  # by output
     simulated: Results = Field(default_factory=dict)  # at the constants, without the bias; version 1 lacks it
+    # So that a later calibration of other outputs can fit these again. Version 1 lacks them too.
+    measured: dict[str, SavedMeasurements] = Field(default_factory=dict)
+    priors: dict[str, Variable] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -84,6 +93,9 @@ class Calibration(Spec):
             raise ValueError("the biases do not match the inputs.")
         if self.simulated and any(len(self.simulated.get(name, ())) != len(self.points) for name in self.biases):
             raise ValueError("simulated must hold each output at each point.")
+        for each in self.measured.values():
+            if len(each.points) != len(each.values) or max(each.points, default=0) >= len(self.points):
+                raise ValueError("measured does not match the points.")
         return self
 
     @classmethod

@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 
 from fusionline.core.arrays import FloatArray
-from fusionline.core.errors import InputError, did_you_mean, warn
+from fusionline.core.errors import InputError, warn
 from fusionline.search.space import Variable
 from fusionline.study.stage import Stage
 from fusionline.study.study import Study
 from fusionline.study.table_points import input_columns, table_points
 from fusionline.surrogates.calibration_evidence import Measurements
 from fusionline.tables.table import Table, contradicts
+from fusionline.tables.unused import require_no_near_miss
 
 FEWEST_MEASUREMENTS = 3
 MOST_ROWS, MOST_SETTINGS = 2000, 100  # each setting is simulated across the constants, and left out in turn
@@ -31,6 +32,7 @@ class Experiment:
     points: list[dict[str, Any]]  # distinct values of the inputs
     places: list[str]  # where each point first stands in the table
     measured: dict[str, Measurements]  # by output, in the order of the stages
+    tables: dict[str, str]  # by output, where it was measured
 
 
 def read_experiment(study: Study, table: Table) -> Experiment:
@@ -38,12 +40,9 @@ def read_experiment(study: Study, table: Table) -> Experiment:
         raise InputError(f"{table.source}: it has {len(table.frame):,} rows, and the limit is {MOST_ROWS:,}.")
     outputs = [name for stage in study.stages for name in stage.outputs]
     results, columns = {name: column for name in outputs if (column := table.find(name))}, input_columns(study, table)
-    unknown = table.frame.columns.difference([*results.values(), *columns.values()], sort=False)
     if not results:
         raise InputError(f"{table.source}: no column is named after an output. The study gives: {', '.join(outputs)}.")
-    for column in unknown:
-        hint = did_you_mean(column, [*study.file.variables, *outputs])
-        warn(f"{table.source}: '{column}' is no input or output, so it is not used.{f' {hint}' if '?' in hint else ''}")
+    require_no_near_miss(table, [*results.values(), *columns.values()], [*study.settable, *outputs])
     for name, column in (columns | results).items():
         if contradicts(name, unit := table.units.get(column, "")):
             raise InputError(f"{table.source}: '{column}' is in {unit}. Convert it to the unit in '{name}'.")
@@ -79,6 +78,7 @@ def read_experiment(study: Study, table: Table) -> Experiment:
             name: Measurements(setting_of[np.isfinite(each[rows])], each[np.isfinite(each)])
             for name, each in values.items()
         },
+        dict.fromkeys(values, Path(table.source).name),
     )
 
 

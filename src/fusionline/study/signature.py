@@ -1,0 +1,41 @@
+"""What a study's results depend on, read from its files without running any of its code."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from fusionline.core.spec import read_toml
+from fusionline.study.calibration.saved import ENDING
+from fusionline.study.file import FORMAT_VERSION
+from fusionline.study.function import local_sources
+from fusionline.study.simulators import SIMULATORS, load_simulator
+
+NO_EFFECT = ("cost", "exact", "features", "retries", "time_limit_s")  # keys of a stage that change no result
+
+
+def signature(path: Path) -> dict[str, str]:
+    """A digest for each stage, each file that a stage names, and the calibration, under a name for a message."""
+    folder, parts = path.parent, dict[str, bytes]()
+    for stage in read_toml(path, FORMAT_VERSION).get("stages", ()):
+        table = {key: value for key, value in stage.items() if key not in NO_EFFECT}
+        if stage.get("simulator") in SIMULATORS:
+            table["version"] = load_simulator(stage["simulator"], folder).version
+        parts[f"stage '{stage.get('name')}'"] = json.dumps(table, sort_keys=True, default=str).encode()
+        for text in _texts(table):
+            for named in filter(Path.is_file, {folder / text, folder / text.rpartition(":")[0]}):
+                sources = local_sources(named) if named.suffix == ".py" else {named: named.read_bytes()}
+                parts |= {source.name: content for source, content in sources.items()}
+    calibration = path.with_name(path.stem + ENDING)
+    parts["the calibration"] = calibration.read_bytes() if calibration.is_file() else b""
+    return {name: hashlib.sha256(content).hexdigest() for name, content in parts.items()}
+
+
+def _texts(value: Any) -> Iterator[str]:
+    """Those short enough to name a file."""
+    if isinstance(value, str) and 0 < len(value) < 200:
+        yield value
+    elif isinstance(value, dict | list):
+        for item in [*value, *value.values()] if isinstance(value, dict) else value:
+            yield from _texts(item)
