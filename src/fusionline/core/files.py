@@ -5,21 +5,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
-from fusionline.core.errors import InputError
+from fusionline.core.encoding import decode
+from fusionline.core.errors import InputError, warn
 
 PathLike = str | os.PathLike[str]
-ENCODINGS = ["utf_8", "cp1252", "utf_16"]
 
 
 def read_text(path: Path) -> str:
-    readings = from_bytes(path.read_bytes(), cp_isolation=ENCODINGS, threshold=1)
-    # Its own ranking can prefer Windows-1252 for valid UTF-8 that holds symbols such as − or µ.
-    match = min(readings, key=lambda each: (not each.bom, ENCODINGS.index(each.encoding)), default=None)
-    if match is None:
-        raise InputError(f"{path}: this is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
-    return str(match)
+    try:
+        text, note = decode(path.read_bytes())
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    if note:
+        warn(f"{path}: {note}.")
+    return text
 
 
 def existing_file(path: PathLike) -> Path:

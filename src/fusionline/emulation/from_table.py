@@ -83,10 +83,11 @@ def table_points(table: Table, space: Space) -> FloatArray:
         column = table.column(name)
         if variable.choices:
             index = {_same_spelling(choice): at for at, choice in enumerate(variable.choices)}
-            columns.append(
-                np.array([index.get(_same_spelling(cell), np.nan) for cell in table.frame[column]], dtype=float)
-            )
+            spellings = zip(table.frame[column], table.with_spelling([column]).frame[column], strict=True)
+            found = [index.get(_same_spelling(cell), index.get(_same_spelling(typed))) for cell, typed in spellings]
+            columns.append(np.array(found, dtype=float))
         else:
+            table.require_same_scale(column, variable.bounds, "the model", "Emulate again from values in per cent")
             values = table.numbers(column, allow_gaps=True)
             columns.append(np.where(values > 0, values, np.nan) if variable.log else values)
     return np.column_stack(columns)

@@ -1,5 +1,6 @@
 """The user's acceptance limits, and the verdict that they give. The score plays no part in it."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,7 @@ from fusionline.core.files import PathLike
 from fusionline.core.formula import ROUNDING, Formula
 from fusionline.core.spec import Spec, read_toml
 from fusionline.inspection.columns import measure, texts
+from fusionline.inspection.percent import in_percent, require_bound_scale, require_condition_scale
 from fusionline.tables.reader import open_table
 from fusionline.tables.table import Table
 
@@ -26,7 +28,7 @@ SENTINELS = (-99, -999, -9999)  # what loggers write for a failed reading
 
 
 class Rule(Spec):
-    """A bound is a number, or a formula of other columns. `when` says which records it applies to."""
+    """A bound is a number, a percentage, or a formula of other columns. `when` says which records it applies to."""
 
     column: str
     min: float | str | None = None
@@ -40,11 +42,18 @@ class Rule(Spec):
             raise ValueError("give min, max or allowed.")
         if self.when and not Formula(self.when).is_condition:
             raise ValueError(f"when must be a comparison, such as 'thickness_mm > 3', not '{self.when}'.")
-        if any(Formula(bound).is_condition for bound in (self.min, self.max) if isinstance(bound, str)):
+        if any(Formula(_as_formula(bound)).is_condition for bound in (self.min, self.max) if isinstance(bound, str)):
             raise ValueError("min and max are numbers or arithmetic, not comparisons.")
-        if isinstance(self.min, float) and isinstance(self.max, float) and self.min > self.max:
-            raise ValueError(f"min ({self.min:g}) is above max ({self.max:g}). Swap them.")
+        low, high = (in_percent(bound) if isinstance(bound, str) else bound for bound in (self.min, self.max))
+        if low is not None and high is not None and low > high:
+            raise ValueError(f"min ({low:g}) is above max ({high:g}). Swap them.")
         return self
+
+
+def _as_formula(bound: float | str) -> str:
+    """Since a cell's 85% is 85, a limit's 40% is 40."""
+    percent = in_percent(bound)
+    return str(bound if percent is None else percent)
 
 
 class _Rules(Spec):
@@ -66,8 +75,11 @@ def read_rules(path: PathLike) -> tuple[Rule, ...]:
         name for name in table.frame.columns if name not in names and name.casefold() not in ("note", "notes")
     ]:
         raise InputError(f"{path}: unknown column '{unknown[0]}'. Use column, min, max, allowed, when and note.")
+    frame = table.frame[[*names]].copy()
+    for name in frame.columns.intersection([*table.percent]):
+        frame[name] = frame[name].map("{:.15g}%".format, na_action="ignore")
     rules = []
-    for row, cells in enumerate(table.frame[[*names]].rename(columns=names).to_dict("records")):
+    for row, cells in enumerate(frame.rename(columns=names).to_dict("records")):
         given: dict[str, Any] = {str(key): cell for key, cell in cells.items() if pd.notna(cell)}
         allowed = [word.strip() for word in str(given.pop("allowed", "")).split(",") if word.strip()]
         rules.append(Rule.checked(given | {"allowed": allowed}, table.where(row)))
@@ -91,6 +103,8 @@ class Verdicts:
     def apply(self, rule: Rule, table: Table) -> None:
         column = table.column(rule.column)
         applies, undecided = _evaluated(rule.when or "1 == 1", table)
+        if rule.when:
+            require_condition_scale(rule.when, table)
         self.add(CANNOT_ASSESS, undecided, f"'{rule.when}' cannot be decided")
         applies = applies.astype(bool) & ~undecided
         self.is_covered[:] |= (applies | undecided) & (column != INDICATION_LENGTH)
@@ -105,13 +119,16 @@ class Verdicts:
         if rule.allowed:
             allowed = [f"{each:.15g}" if isinstance(each, float) else each.casefold() for each in rule.allowed]
             wrong = applies & ~texts(table, column).isin(allowed).to_numpy()
+            if table.frame[column].dtype.kind == "f":  # 0.125 also allows 1/8
+                wrong &= ~table.frame[column].map("{:.15g}".format).isin(allowed).to_numpy()
             self.add(REJECT, wrong, [f"{what.name} is {cell}" for cell in table.frame[column][wrong]])
         for bound, sign, word in ((rule.min, -1, "below"), (rule.max, 1, "above")):
             if bound is None:
                 continue
-            values, (limit, unknown) = table.numbers(column, allow_gaps=True), _evaluated(str(bound), table)
+            values, (limit, unknown) = table.numbers(column, allow_gaps=True), _evaluated(_as_formula(bound), table)
             if limit.dtype != float:
                 raise InputError(f"the limit '{bound}' on {column} is not a number.")
+            require_bound_scale(bound, limit, table, column)
             self.add(CANNOT_ASSESS, applies & unknown, f"the limit on {what.name} cannot be worked out")
             open_side = _open_side(table, column)
             beyond = applies & ~unknown & (sign * (values - limit) > ROUNDING * np.abs(limit))
@@ -136,9 +153,15 @@ def _open_side(table: Table, column: str) -> FloatArray:
     return side
 
 
+def _is_compared_with_text(name: str, formula: str) -> bool:
+    """As in size == '1/8'."""
+    return bool(re.search(rf"""{re.escape(name)}`?\s*[=!≠]=?\s*['"]""", formula, re.IGNORECASE))
+
+
 def _evaluated(text: str, table: Table) -> tuple[Any, BoolArray]:
     """A formula by row, and the rows where a gap or a bound leaves it unknown."""
     formula, columns, unknown = Formula(text), {}, np.zeros(len(table.frame), dtype=bool)
+    table = table.with_spelling(table.column(name) for name in formula.names if _is_compared_with_text(name, text))
     for name in formula.names:
         column = table.column(name)
         is_number = table.holds_numbers(column)

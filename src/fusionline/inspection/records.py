@@ -200,6 +200,10 @@ def _counterpart(table: Table, reference: Table, name: str) -> str:
     units = table.units.get(name), reference.units.get(found)
     if units[0] and units[1] and not same_unit(units[0], units[1]):
         raise InputError(f"'{name}' is in {units[0]}, and the reference has it in {units[1]}. Convert one.")
+    for one, column, other, theirs in ((table, name, reference, found), (reference, found, table, name)):
+        if column in one.percent and theirs not in other.percent:
+            fractions = other.numbers(theirs, allow_gaps=True)
+            one.require_same_scale(column, fractions, other.source, "Show both in per cent")
     return found
 
 

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from fusionline.tables.cells import Cell
+from fusionline.tables.cells import Cell, as_strings, unguarded
 
 EDGE_LINES = 500
 
@@ -47,6 +47,13 @@ def split_off_bulk(text: str, separator: str) -> tuple[str, Bulk] | None:
         )
     except pa.ArrowInvalid:
         return None
-    bulk = Bulk([pc.utf8_trim_whitespace(column) for column in table.columns])
+    bulk = Bulk([_trimmed(column, may_be_guarded=b"'" in middle) for column in table.columns])
     is_even = table.num_rows == middle.count(b"\n") and not bulk.holds([""] * table.num_columns)
     return (head + tail, bulk) if is_even and f'{separator} "'.encode() not in middle else None
+
+
+def _trimmed(column: pa.ChunkedArray, may_be_guarded: bool) -> pa.ChunkedArray:
+    column = pc.utf8_trim_whitespace(column)
+    if may_be_guarded and pc.any(pc.starts_with(column, "'")).as_py():
+        return as_strings([*map(unguarded, column.to_pylist())])
+    return column

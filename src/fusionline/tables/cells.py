@@ -2,12 +2,30 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
 import pyarrow as pa
 
-Cell = str | float  # a float comes from a workbook, and needs no interpreting
+
+@dataclass(frozen=True)
+class Shown:
+    """A workbook's number with the signs that its format puts around it, such as 85% or >1000 h."""
+
+    value: float
+    unit: str = ""
+    bound: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.bound}{self.value:.15g}{'' if self.unit == '%' else ' '}{self.unit}".strip()
+
+
+class Duration(str):
+    """Hours, minutes and seconds that a workbook says are a length of time, and no time of day."""
+
+
+Cell = str | float | Shown  # a float comes from a workbook, and needs no interpreting
 Cells: TypeAlias = "Sequence[Cell] | pa.ChunkedArray"  # a column; a large file's stays in Arrow
 Mark = Literal[".", ","]
 
@@ -19,6 +37,8 @@ _NUMBER = re.compile(
     r"(?P<digits>\d{1,3}(?:[ '’\u00a0\u202f]\d{3})+(?:[.,]\d+)?|\d[\d.,]*|[.,]\d+)"  # noqa: RUF001
     r"(?P<exponent>[eE][-+]?\d+)?(?P<late_sign>-)?\s*(?P<unit>\D.{0,11})?"
 )
+FRACTION = r'(?:(\d+)[ -])?(\d+)/(2|4|8|16|32|64)\s*("|″|in\.?|inch(?:es)?)?'  # of an inch
+_FORMULA_GUARD = re.compile(r"^'(?=[-=+@\t\r\n])")
 _BOUNDS = {"<": "<", "≤": "<", ">": ">", "≥": ">"}
 _GROUPED = {
     ".": re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d*)?"),
@@ -50,6 +70,24 @@ def as_strings(cells: Cells) -> pa.ChunkedArray:
     return cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([[*map(str, cells)]], pa.string())
 
 
+def as_text(cell: Cell) -> str:
+    return f"{cell:.15g}" if isinstance(cell, float) else str(cell)
+
+
+def unguarded(text: str) -> str:
+    """Without the apostrophe that keeps a spreadsheet from running text such as -Z as a formula."""
+    return _FORMULA_GUARD.sub("", text).strip() if text.startswith("'") else text
+
+
+def is_text(cell: Cell) -> bool:
+    """Words, as opposed to a number or a gap."""
+    return not (is_missing(cell, among_numbers=True) or parse_number(cell) or re.fullmatch(FRACTION, str(cell)))
+
+
+def filled(row: Sequence[Cell]) -> list[Cell]:
+    return [cell for cell in row if cell != ""]
+
+
 def is_missing(cell: Cell, among_numbers: bool = False) -> bool:
     if not isinstance(cell, str):
         return False
@@ -67,6 +105,8 @@ def is_unit(text: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def parse_number(cell: Cell) -> Number | None:
+    if isinstance(cell, Shown):
+        return Number(cell.value, cell.value, _BOUNDS.get(cell.bound[:1], ""), cell.unit)
     if not isinstance(cell, str):
         return Number(cell, cell)
     match = _NUMBER.fullmatch(cell)

@@ -12,9 +12,10 @@ import pyarrow.compute as pc
 
 from fusionline.core.arrays import FloatArray
 from fusionline.core.errors import InputError
-from fusionline.tables.cells import Cell, Cells, Mark, Number, as_strings, is_missing, parse_number
+from fusionline.tables.cells import Cell, Cells, Mark, Number, as_strings, as_text, is_missing, parse_number
 
 _ZERO_PADDED = re.compile(r"0\d+$")
+_GROUPED_BY_POINTS = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
 _CODE = re.compile(r"[\d.,]+[A-Za-z]|\d{16,}")
 
 
@@ -47,7 +48,12 @@ class RawColumn:
     def _number(self, cell: Cell) -> Number | None:
         """Grades and positions such as 316L and 3G are text, unless the header names that letter as its unit."""
         number = parse_number(cell)
-        if number and _CODE.fullmatch(str(cell)) and not (number.unit and self._is_named_in(number.unit)):
+        if (
+            number
+            and isinstance(cell, str)
+            and _CODE.fullmatch(cell)
+            and not (number.unit and self._is_named_in(number.unit))
+        ):
             return None
         return number
 
@@ -66,7 +72,25 @@ class RawColumn:
 
     def shows_plainly(self, mark: Mark) -> bool:
         """Whether a cell has this mark where no thousands separator could stand."""
-        return bool(pc.any(self._match(rf"-?(\d+[{mark}](\d\d?|\d{{4,}})|0[{mark}]\d+)")).as_py())
+        shows = self._match(rf"-?(\d+[{mark}](\d\d?|\d{{4,}})|0[{mark}]\d+)")
+        if isinstance(self.source, pa.ChunkedArray):
+            return bool(pc.any(shows).as_py())
+        return any(isinstance(self.source[row], str) for row in np.flatnonzero(shows.to_numpy()))
+
+    @cached_property
+    def holds_text(self) -> bool:
+        """A workbook's own numbers say nothing of the decimal mark that its typist uses."""
+        return isinstance(self.source, pa.ChunkedArray) or any(isinstance(cell, str) and cell for cell in self.source)
+
+    def may_group_by_points(self) -> bool:
+        """Whether 1.250 stands beside 840. Whoever writes three decimals would write 840.000."""
+        if not self.holds_text or not pc.any(self._match(_GROUPED_BY_POINTS.pattern)).as_py() or self.marks:
+            return False
+        pointed = [cell for cell in self._numbers if isinstance(cell, str) and _GROUPED_BY_POINTS.fullmatch(cell)]
+        whole = [float(text) for text in map(as_text, self._numbers) if re.fullmatch(r"[1-9]\d{0,2}", text)]
+        if not pointed or not whole:
+            return False
+        return any(cell.endswith("0") for cell in pointed) or min(whole) > max(100, *map(float, pointed))
 
     def _match(self, pattern: str) -> pa.ChunkedArray:
         return pc.match_substring_regex(self.strings, f"^{pattern}$")
@@ -117,7 +141,7 @@ class RawColumn:
                     "that cell."
                 )
             # 1.2k among bare numbers, or 12 % among fractions, is another scale unless the header says so.
-            if number.unit != unit and (number.unit or not self._is_named_in(unit)):
+            if number.unit != unit and (number.unit or not (self._is_named_in(unit) or number.with_point == 0)):
                 raise InputError(f"{self._where(cell)}: '{cell}' is not in {unit}, as other cells are. Use one unit.")
             readings = {number.with_point, number.with_comma} - {None}
             if len(readings) > 1 and (mark is None or len(self.marks) > 1):
@@ -140,10 +164,7 @@ class RawColumn:
         )
 
     def text(self) -> list[str | None]:
-        return [
-            None if is_missing(cell) or cell in self.missing else cell if isinstance(cell, str) else f"{cell:.15g}"
-            for cell in self.cells
-        ]
+        return [None if is_missing(cell) or cell in self.missing else as_text(cell) for cell in self.cells]
 
     def censored_rows(self) -> dict[int, str]:
         bounds = {cell: number.bound for cell, number in self._numbers.items() if number and number.bound}

@@ -6,16 +6,16 @@ import re
 import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
-
-from fusionline.core.errors import InputError, did_you_mean
-from fusionline.core.files import read_text
+from fusionline.core.encoding import decode
+from fusionline.core.errors import InputError
 from fusionline.tables.bulk import Bulk, split_off_bulk
-from fusionline.tables.cells import Cell, parse_number
+from fusionline.tables.cells import Cell, parse_number, unguarded
+from fusionline.tables.quotes import require_closed_quotes, unwrapped_lines, with_dittos_quoted
+from fusionline.tables.workbooks.book import Rows, Workbook, open_workbook
 
 WORKBOOK_ENDINGS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 LARGEST_FILE_MB = 500  # for a workbook, unpacked
@@ -42,16 +42,21 @@ class Grid:
     bulk: Bulk | None = None  # further rows, from the middle of the file
 
 
-def read_grid(path: Path, sheet: str | int | None, in_bulk: bool, or_largest: bool = False) -> Grid:
-    is_workbook = path.suffix.lower() in WORKBOOK_ENDINGS
+def read_grid(
+    path: Path, sheet: str | int | None, in_bulk: bool, or_largest: bool = False, encoding: str | None = None
+) -> Grid:
     if (size_MB := unpacked_MB(path)) > LARGEST_FILE_MB:
         raise InputError(f"it holds {size_MB:,.0f} MB, and the limit is {LARGEST_FILE_MB} MB. Split it.")
-    if not is_workbook and sheet is not None:
+    if path.suffix.lower() in WORKBOOK_ENDINGS:
+        with open_workbook(path) as workbook:
+            return _read_workbook(workbook, sheet, or_largest)
+    if sheet is not None:
         raise InputError("only a workbook has sheets. Leave --sheet out.")
+    text, note = decode(path.read_bytes(), encoding)
     try:
-        return _read_workbook(path, sheet, or_largest) if is_workbook else _read_delimited(read_text(path), in_bulk)
-    except (CalamineError, csv.Error) as error:
-        raise InputError(f"it cannot be read as a {'workbook' if is_workbook else 'table'}: {error}.") from None
+        return replace(_read_delimited(text, in_bulk), note=note)
+    except csv.Error as error:
+        raise InputError(f"it cannot be read as a table: {error}.") from None
 
 
 def unpacked_MB(path: Path) -> float:
@@ -76,77 +81,59 @@ def _require_within_limits(rows: int, columns: int) -> None:
         raise InputError(f"it has over {MOST_ROWS:,} rows or {MOST_COLUMNS:,} columns. Split it.")
 
 
-def _read_workbook(path: Path, sheet: str | int | None, or_largest: bool) -> Grid:
-    with CalamineWorkbook.from_path(path) as workbook:
-        names = workbook.sheet_names
+def _read_workbook(workbook: Workbook, sheet: str | int | None, or_largest: bool) -> Grid:
+    def read(name: str) -> Grid:
+        return Grid(*_collect(sorted(workbook.as_shown(name).items())))
 
-        def read(name: str) -> Grid:
-            cells = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
-            return Grid(*_collect((line, [*map(_workbook_cell, row)]) for line, row in enumerate(cells, 1)))
-
-        if sheet is not None:
-            by_key = {str(at): name for at, name in enumerate(names, 1)} | {
-                name.strip().casefold(): name for name in names
-            }
-            if (key := str(sheet).strip().casefold()) not in by_key:
-                raise InputError(f"it has no sheet '{sheet}'. {did_you_mean(str(sheet), names)}")
-            return read(by_key[key])
-        grids = {
-            each.name: read(each.name) for each in workbook.sheets_metadata if each.visible == SheetVisibleEnum.Visible
-        }
-
-    with_numbers = [name for name, grid in grids.items() if _rows_with_numbers(grid) > 1]
-    filled = with_numbers or [name for name, grid in grids.items() if grid.rows]
+    if sheet is not None:
+        return read(workbook.sheet_name(sheet))
+    sheets = {name: workbook.values(name) for name in workbook.visible}
+    with_numbers = [name for name, rows in sheets.items() if _rows_with_numbers(rows) > 1]
+    filled = with_numbers or [name for name, rows in sheets.items() if rows] or workbook.visible[:1]
     if len(filled) > 1:
-        sizes = ", ".join(f"'{name}' ({len(grids[name].rows):,} rows)" for name in filled)
+        sizes = ", ".join(f"'{name}' ({len(sheets[name]):,} rows)" for name in filled)
         if not or_largest:
             raise InputError(f"several sheets hold data: {sizes}. Choose one with --sheet.")
-        name = max(filled, key=lambda name: len(grids[name].rows))
+        name = max(filled, key=lambda name: len(sheets[name]))
         note = f"only the largest sheet, '{name}', was read. For another of {sizes}, give --sheet"
-        return Grid(grids[name].rows, grids[name].lines, note=note, sheet=name)
+        return replace(read(name), note=note, sheet=name)
     if not filled:
         return Grid([], [])
-    grid = grids[filled[0]]
-    return Grid(grid.rows, grid.lines, note=None if filled[0] == names[0] else f"read the sheet '{filled[0]}'")
+    return replace(read(filled[0]), note=None if filled[0] == workbook.visible[0] else f"read the sheet '{filled[0]}'")
 
 
-def _rows_with_numbers(grid: Grid) -> int:
-    return sum(any(map(parse_number, row)) for row in grid.rows[:SAMPLE_ROWS])
+def _rows_with_numbers(rows: Rows) -> int:
+    return sum(any(map(parse_number, row)) for row in islice(rows.values(), SAMPLE_ROWS))
 
 
-def _workbook_cell(value: object) -> Cell:
-    return float(value) if isinstance(value, int | float) and not isinstance(value, bool) else str(value).strip()
-
-
-def _split(text: str, separator: str, strict: bool = False) -> Iterator[tuple[int, list[Cell]]]:
+def _split(text: str, separator: str) -> Iterator[tuple[int, list[Cell]]]:
     lines: Iterable[str] = io.StringIO(text, newline=None)
     if separator == " ":
         lines = (line.replace("\t", " ").strip() for line in lines)
-    reader, line = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict), 1
+    reader, line = csv.reader(lines, delimiter=separator, skipinitialspace=True), 1
+    has_apostrophes = "'" in text
     for row in reader:
-        yield line, [cell.strip() for cell in row]
+        yield line, [unguarded(cell.strip()) for cell in row] if has_apostrophes else [cell.strip() for cell in row]
         line = reader.line_num + 1
 
 
 def _read_delimited(text: str, in_bulk: bool) -> Grid:
     text = text.rstrip("\x1a")  # DOS's end of file
+    text = unwrapped_lines(text)
     if declared := re.match(r'"?sep=(.)"?(?=\r|\n)', text):  # Excel's way to name the separator
         separator, text = declared[1], text[declared.end() :]
     else:
         sample = text[:500_000]
-        separator = max(SEPARATORS, key=lambda each: _fit(sample, each))
-    if text.count('"') % 2 and (opened := re.search(rf'(?:^|{re.escape(separator)})"[^"]*\Z', text, re.MULTILINE)):
-        raise InputError(
-            f"line {text.count(chr(10), 0, opened.end() - len(opened[0])) + 1} opens a quotation mark that never "
-            "closes."
-        )
+        separator = max(SEPARATORS, key=lambda each: _fit(with_dittos_quoted(sample, each), each))
+    text = with_dittos_quoted(text, separator)
+    require_closed_quotes(text, separator)
     text, bulk = (split_off_bulk(text, separator) if in_bulk else None) or (text, None)
     rows, lines = _collect(_split(text, separator))
     if bulk:
         _require_within_limits(len(rows) + len(bulk.lines), len(bulk.columns))
         lines = [line + len(bulk.lines) if line >= bulk.lines.start else line for line in lines]
     width = Counter(map(len, rows[:SAMPLE_ROWS])).most_common(1)[0][0] if rows else 0
-    for at, row in enumerate(rows[:SAMPLE_ROWS]):  # a whole line wrapped in quotes
+    for at, row in enumerate(rows):  # a whole line wrapped in quotes
         if (
             len(row) == 1 < width
             and '"' in str(row[0])

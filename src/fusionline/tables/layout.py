@@ -1,21 +1,22 @@
 """Find the header, the units and the data among titles, notes and totals."""
 
-import re
 from bisect import bisect
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from fusionline.core.errors import InputError
-from fusionline.tables.cells import Cell, Cells, as_strings, is_missing, is_unit, parse_number
+from fusionline.tables.cells import Cell, Cells, as_strings, as_text, filled, parse_number
+from fusionline.tables.footer import footer_rows
 from fusionline.tables.grid import SAMPLE_ROWS, Grid
+from fusionline.tables.header import find_header, numbering_row, numeric_columns
+from fusionline.tables.summaries import summary_rows
+from fusionline.tables.workbooks.book import UNSAVED
 
-_SUMMARY = re.compile(
-    r"((grand |sub)?totals?|sum|mean|average|avg|median|min|max|minimum|maximum|range|count|variance|sd|std|"
-    r"std?\.? ?dev|standard deviation|summe|gesamt|mittelwert)[.:]?",
-    re.IGNORECASE,
-)
+MOST_NAMED = 6  # of the rows that a note lists
 
 
 @dataclass(frozen=True)
@@ -36,108 +37,114 @@ def find_layout(grid: Grid) -> Layout:
         raise InputError("it is empty.")
     width = max(map(len, grid.rows))
     rows = [row if len(row) == width else row + [""] * (width - len(row)) for row in grid.rows]
-    header_at, units_at = _find_header(rows[:SAMPLE_ROWS])
-    notes, blank = list[str](), [""] * width
-    header, units = (blank if at is None else [_label(cell) for cell in rows[at]] for at in (header_at, units_at))
-    if header_at is None:
-        notes.append("it has no header, so the columns are numbered")
-    if header_at and len(_filled(rows[header_at - 1])) >= len(_filled(rows[header_at])) > 1:
-        notes.append(f"line {grid.lines[header_at]} is taken as the header, and the line above it as a title")
-    start = max(-1, *(at for at in (header_at, units_at, -1) if at is not None)) + 1
-    end = len(rows)
-    while end > start + 1 and _is_footer(rows[end - 1], rows[start]):
-        end -= 1
-        notes.append(f"line {grid.lines[end]} ('{_filled(rows[end])[0]}') is a total or a note, and is left out")
-    repeated = [rows[at] for at in (header_at, units_at) if at is not None]
-    body = [at for at in range(start, end) if rows[at] not in repeated and not _is_comment(rows[at])]
+    notes: list[str] = []
+    top = [*range(min(len(rows), SAMPLE_ROWS))]
+    numbering_at = numbering_row(rows[:SAMPLE_ROWS])
+    if numbering_at is not None:
+        top.remove(numbering_at)
+        notes.append(f"line {grid.lines[numbering_at]} numbers the columns, and is left out")
+    header_at, units_at = (None if at is None else top[at] for at in find_header([rows[at] for at in top]))
+    header, units = ([""] * width if at is None else [*map(_label, rows[at])] for at in (header_at, units_at))
+    notes += _header_notes(rows, grid.lines, header_at)
+
+    start = max(at for at in (header_at, units_at, -1) if at is not None) + 1
+    repeated = [rows[at] for at in (header_at, units_at, numbering_at) if at is not None]
+    body = [at for at in range(start, len(rows)) if rows[at] not in repeated and not _is_comment(rows[at])]
     if not body:
         raise InputError("it has a header but no rows of data.")
+    below_header = [rows[at] for at in body]
+    footer = [body[at] for at in footer_rows(below_header, numeric_columns(_sample(below_header)))]
+    if footer:
+        notes.append(_left_out({grid.lines[at]: _label(filled(rows[at])[0]) for at in footer}, "a note or a signature"))
+        body = sorted({*body} - {*footer})
     if grid.separator:
         _check_widths(grid, header_at, body)
 
-    columns: list[Cells] = list(zip(*(rows[at] for at in body), strict=True))
-    lines = [grid.lines[at] for at in body]
-    if bulk := grid.bulk:
-        cut = bisect(lines, bulk.lines.start)
-        if len(bulk.columns) != width or not 0 < cut < len(lines) or any(map(bulk.holds, repeated)):
-            raise Uneven
-        if pc.any(pc.starts_with(bulk.columns[0], "# ")).as_py():
-            raise Uneven
-        lines[cut:cut] = bulk.lines
-        columns = [
-            pa.chunked_array([edges[:cut], *middle.chunks, edges[cut:]])
-            for edges, middle in zip(columns, bulk.columns, strict=True)
-        ]
+    columns, lines = _columns(grid, [rows[at] for at in body], [grid.lines[at] for at in body], repeated)
     kept = [at for at in range(width) if header[at] or pc.any(pc.not_equal(as_strings(columns[at]), "")).as_py()]
     names = _distinct([header[at] or f"column {number}" for number, at in enumerate(kept, 1)], notes)
-    return Layout(
-        names,
-        [units[at].strip("()[]") for at in kept],
-        [columns[at] for at in kept],
-        lines,
-        notes,
-    )
+    units = ["" if units[at] == header[at] else units[at].strip("()[]") for at in kept]  # a name merged over both rows
+    layout = _without_summaries(Layout(names, units, [columns[at] for at in kept], lines, notes))
+    if not grid.separator:
+        _require_saved_values(layout)
+    return layout
 
 
-def _filled(row: list[Cell]) -> list[Cell]:
-    return [cell for cell in row if cell != ""]
+def _sample(rows: list[list[Cell]]) -> list[list[Cell]]:
+    """From the upper half, since `numeric_columns` looks at the later rows of what it is given."""
+    return rows[: min(len(rows) // 2 + 1, SAMPLE_ROWS)]
+
+
+def _header_notes(rows: list[list[Cell]], lines: list[int], header_at: int | None) -> list[str]:
+    if header_at is None:
+        return ["it has no header, so the columns are numbered"]
+    names = filled(rows[header_at])
+    if header_at and len(filled(rows[header_at - 1])) >= len(names) > 1:
+        return [f"line {lines[header_at]} is taken as the header, and the line above it as a title"]
+    if 2 * sum(parse_number(name) is not None for name in names) > len(names):
+        return [f"line {lines[header_at]} is taken as the header, though it holds numbers"]
+    return []
+
+
+def _columns(
+    grid: Grid, rows: list[list[Cell]], lines: list[int], repeated: list[list[Cell]]
+) -> tuple[list[Cells], list[int]]:
+    """The rows as columns, with the file's bulk in its place."""
+    columns: list[Cells] = list(zip(*rows, strict=True))
+    if not (bulk := grid.bulk):
+        return columns, lines
+    cut = bisect(lines, bulk.lines.start)
+    if len(bulk.columns) != len(columns) or not 0 < cut < len(lines) or any(map(bulk.holds, repeated)):
+        raise Uneven
+    if pc.any(pc.starts_with(bulk.columns[0], "# ")).as_py():
+        raise Uneven
+    columns = [
+        pa.chunked_array([edges[:cut], *middle.chunks, edges[cut:]])
+        for edges, middle in zip(columns, bulk.columns, strict=True)
+    ]
+    return columns, [*lines[:cut], *bulk.lines, *lines[cut:]]
+
+
+def _without_summaries(layout: Layout) -> Layout:
+    summaries, doubted = summary_rows(layout.columns)
+    for row, label in doubted.items():
+        layout.notes.append(
+            f"line {layout.lines[row]} ('{label}') does not sum up other rows, so it counts as a record"
+        )
+    if not summaries:
+        return layout
+    if len(summaries) == len(layout.lines):
+        raise InputError("it has totals but no rows of data.")
+    layout.notes.append(_left_out({layout.lines[row]: label for row, label in summaries.items()}, "a summary"))
+    is_record = np.ones(len(layout.lines), dtype=bool)
+    is_record[[*summaries]] = False
+    columns = [
+        cells.filter(is_record) if isinstance(cells, pa.ChunkedArray) else [*compress(cells, is_record)]
+        for cells in layout.columns
+    ]
+    return replace(layout, columns=columns, lines=[*compress(layout.lines, is_record)])
+
+
+def _left_out(labels: dict[int, str], what: str) -> str:
+    named = ", ".join(f"{line} ('{label}')" for line, label in [*labels.items()][:MOST_NAMED])
+    if len(labels) == 1:
+        return f"line {named} is {what}, and is left out"
+    more = f" and {len(labels) - MOST_NAMED:,} more" if len(labels) > MOST_NAMED else ""
+    return f"lines {named}{more} are each {what}, and are left out"
+
+
+def _require_saved_values(layout: Layout) -> None:
+    for name, cells in zip(layout.names, layout.columns, strict=True):
+        if name == UNSAVED or UNSAVED in cells:
+            where = "the header" if name == UNSAVED else f"column '{name}', line {layout.lines[cells.index(UNSAVED)]}"
+            raise InputError(
+                f"{where}: its formulas have no saved values. Open the workbook in a spreadsheet, recalculate it and "
+                "save it."
+            )
 
 
 def _label(cell: Cell) -> str:
-    return " ".join(cell.split()) if isinstance(cell, str) else f"{cell:.15g}"
-
-
-def _is_text(cell: Cell) -> bool:
-    return not is_missing(cell, among_numbers=True) and parse_number(cell) is None
-
-
-def _find_header(rows: list[list[Cell]]) -> tuple[int | None, int | None]:
-    """The header is the last row of words above the columns of numbers, unless that row holds units."""
-    lower = rows[len(rows) // 2 :]
-    numeric = [
-        at for at in range(len(rows[0]))
-        if sum(parse_number(row[at]) is not None for row in lower) > sum(_is_text(row[at]) for row in lower) / 2
-    ]  # fmt: skip
-    fills = [len(_filled(row)) for row in rows]
-    typical = sorted(fills)[len(fills) * 3 // 4]
-
-    def is_data(at: int) -> bool:
-        numbers = sum(parse_number(rows[at][column]) is not None for column in numeric)
-        words = sum(_is_text(rows[at][column]) for column in numeric)
-        return numbers > words and 2 * fills[at] > typical and (at > 0 or not words)
-
-    if not numeric:
-        return next(at for at, fill in enumerate(fills) if fill >= typical), None
-    # Above the first full row there may be short ones that hold numbers, such as 'Order, 1234'.
-    first_full = fills.index(max(fills[: len(rows) // 2 + 1]))
-    start = first_full if all(_is_text(rows[first_full][column]) for column in numeric) else 0
-    first_data = next(filter(is_data, range(start, len(rows))), len(rows))
-    worded = [at for at in range(first_data) if any(_is_text(rows[at][column]) for column in numeric)]
-    if not worded:
-        return None, None
-
-    def holds_units(at: int) -> bool:
-        cells = _filled(rows[at])
-        return (
-            at - 1 in worded
-            and fills[at - 1] >= fills[at]
-            and any(rows[at][column] != "" and parse_number(rows[at][column]) is None for column in numeric)
-            and 2 * sum(is_unit(str(cell)) for cell in cells) > len(cells)
-        )
-
-    def words(at: int) -> int:
-        return sum(parse_number(cell) is None for cell in _filled(rows[at]))
-
-    header_at = max((at for at in worded if not holds_units(at)), key=lambda at: (words(at), at))
-    return header_at, header_at + 1 if header_at + 1 < first_data and holds_units(header_at + 1) else None
-
-
-def _is_footer(row: list[Cell], first_row: list[Cell]) -> bool:
-    first, *others = _filled(row)
-    if not isinstance(first, str):
-        return False
-    is_note = not others and len(_filled(first_row)) > 1 and not re.fullmatch(r"\S*\w\S*", first) and _is_text(first)
-    return is_note or (bool(_SUMMARY.fullmatch(first)) and not _SUMMARY.fullmatch(str(_filled(first_row)[0])))
+    return " ".join(as_text(cell).split())
 
 
 def _is_comment(row: list[Cell]) -> bool:

@@ -1,7 +1,7 @@
 """A table that a verb takes columns from, by name as people spell it."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
@@ -10,12 +10,14 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import ArrayLike
 
 from fusionline.core.arrays import FloatArray
 from fusionline.core.errors import InputError, did_you_mean
 from fusionline.core.words import split_unit
 from fusionline.tables.cells import is_unit
 
+LARGEST_FRACTION = 1.5  # a ratio such as a strength mismatch may pass 1
 _DECIMAL = r"^(-?\d+(\.\d+([eE][-+]\d+)?)?)?$"
 _RIVALS = (("c", "k", "f"), ("h", "s", "min", "ms"), *((unit, f"k{unit}", f"m{unit}") for unit in "avwj"))
 _SYMBOLS = {
@@ -33,6 +35,8 @@ _SYMBOLS = {
     "celsiu": "c",
     "millimetre": "mm",
     "millimeter": "mm",
+    "pct": "%",
+    "percent": "%",
 }
 
 
@@ -49,7 +53,7 @@ def same_unit(first: str, second: str) -> bool:
 def contradicts(name: str, unit: str) -> bool:
     """Whether a name ends in another unit. One letter may be no unit, as in 'plate_A', so it needs a close rival."""
     named = split_unit(name)[1]
-    if not named or not unit.strip("-–") or same_unit(named, unit):
+    if not named or not unit.strip("-–") or same_unit(named, unit) or (named, unit) == ("wt%", "%"):
         return False
     if len(folded(named)) > 1:
         return True
@@ -67,6 +71,12 @@ def _name_and_unit(column: str, name: str) -> tuple[str, str]:
     return column, ""
 
 
+def _sizes(values: ArrayLike) -> FloatArray:
+    """Without zeros and gaps, which are the same on any scale."""
+    sizes = np.abs(np.asarray(values, dtype=float)).ravel()
+    return sizes[sizes > 0]
+
+
 @dataclass(frozen=True)
 class Table:
     frame: pd.DataFrame
@@ -79,6 +89,8 @@ class Table:
     row_word: str = "line"
     notes: Sequence[str] = ()  # what had to be interpreted
     sheet: str | None = None  # if it was taken from among several
+    percent: Collection[str] = ()  # the columns whose cells were shown as per cent: 85% is 85
+    respelt: Collection[str] = ()  # the columns whose numbers were written as 1/8 or 32:30
 
     def where(self, row: int) -> str:
         return f"{self.source}: {self.row_word} {self.lines[row]}"
@@ -147,8 +159,17 @@ class Table:
             names.append(name)
         return pd.concat([self.frame, results], axis=1).set_axis(names, axis=1)
 
+    def with_spelling(self, columns: Iterable[str]) -> Self:
+        """With 1/8 or 32:30 as text again in these columns, for when that is the name of a choice."""
+        texts = {
+            name: self.typed[name].to_pandas().where(self.frame[name].notna())
+            for name in columns
+            if name in self.respelt
+        }
+        return replace(self, frame=self.frame.assign(**texts)) if texts else self
+
     def with_text(self, columns: Sequence[str]) -> Self:
-        frame = self.frame.copy() if columns else self.frame
+        frame = self.with_spelling(columns).frame.copy() if columns else self.frame
         for name in columns:
             frame[name] = frame[name].map(
                 lambda cell: f"{cell:.15g}" if isinstance(cell, float) else str(cell), na_action="ignore"
@@ -169,6 +190,21 @@ class Table:
     def require_clean(self, column: str) -> None:
         if column in self.doubts:
             raise InputError(f"{self.source}: {self.doubts[column]}")
+
+    def require_same_scale(self, column: str, expected: ArrayLike, whose: str, fix: str) -> None:
+        """Refuses a column of per cent where `expected`, such as a limit or the ends of a range, are plainly fractions.
+
+        That is so if they are small enough, and the column's usual value is nearer to a hundred times their size.
+        """
+        if column not in self.percent:
+            return
+        sizes, values = _sizes(expected), _sizes(pd.to_numeric(self.frame[column], errors="coerce"))
+        if len(sizes) and len(values) and sizes.max() <= LARGEST_FRACTION and np.median(values) > 10 * sizes.max():
+            usual = float(np.quantile(values, 0.5, method="nearest"))
+            raise InputError(
+                f"{self.source}: '{column}' is in per cent, so {usual:g}% is read as {usual:g}, but {whose} seems to "
+                f"expect fractions, such as {sizes.max():g}. {fix}, or give the column as plain numbers without %."
+            )
 
     def holds_numbers(self, column: str) -> bool:
         self.require_clean(column)
