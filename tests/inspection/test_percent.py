@@ -65,7 +65,7 @@ def test_a_reference_in_fractions_is_refused(pits):
 def test_a_model_of_fractions_is_refused(pits, tmp_path):
     fractions = pd.DataFrame({"loss": [loss / 100 for loss in LOSSES], "life": [100 - loss for loss in LOSSES]})
     fractions.to_csv(tmp_path / "old.csv", index=False)
-    fl.emulate(tmp_path / "old.csv", target="life")
+    fl.emulate(tmp_path / "old.csv", target="life", out=tmp_path / "old.model.json")
     with pytest.raises(fl.InputError, match="the model seems to expect fractions"):
         fl.predict(tmp_path / "old.model.json", pits())
 

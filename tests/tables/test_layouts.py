@@ -64,7 +64,7 @@ def test_a_mean_that_is_none_is_kept_and_named(read):
         assert len(read(HEADER, *ROWS[:3], "Mean,40,1", *ROWS[3:])) == 7
 
 
-@pytest.mark.parametrize("title", [[], ["Traverse, cap side"]])
+@pytest.mark.parametrize("title", [[], ["Cap traverse"]])
 @pytest.mark.parametrize("header", ["line,-4,0,4", "line,4,0,1.5", ",-4,0,4"])
 def test_a_header_of_numbers(read, title, header):
     table = read(*title, header, "L1,210,305,220", "L2,215,298,207", "L3,201,311,214")

@@ -55,7 +55,7 @@ def one_column(path, name, values, code):
         ("arc_s", [90 / 86400, 45 / 86400], "h:mm:ss", ["0:01:30", "0:00:45"], [90, 45]),
         ("tag", [7, 31], "000", ["007", "031"], ["007", "031"]),
         ("cap_in", [0.125, 1.5], "# ?/?", ["1/8", "1 1/2"], [0.125, 1.5]),
-        ("load_N", [1250, 840], "#,##0", ['"1,250"', "840"], [1250, 840]),
+        ("load_N", [1250000, 840], "#,##0", ['"1,250,000"', "840"], [1250000, 840]),
     ],
 )
 def test_a_formatted_cell_reads_like_its_csv(tmp_path, write, ending, name, values, code, shown, expected):
@@ -176,7 +176,11 @@ def test_a_binary_workbook(tmp_path):
         "xl/workbook.bin": record(156, bytes(8) + text("rId1") + text("Data")) + record(144) + record(132),
         "xl/_rels/workbook.bin.rels": '<Relationships><Relationship Id="rId1" Target="worksheets/sheet1.bin"/></Relationships>',  # noqa: E501
         "xl/styles.bin": styles[1] + record(617, struct.pack("<I", 2)) + b"".join(styles) + record(618),
-        "xl/worksheets/sheet1.bin": record(148, struct.pack("<4I", 0, 2, 0, 0)) + record(145) + cells + record(146) + record(130),  # noqa: E501
+        "xl/worksheets/sheet1.bin": record(148, struct.pack("<4I", 0, 2, 0, 0))
+        + record(145)
+        + cells
+        + record(146)
+        + record(130),
     }
     parts["_rels/.rels"] = (
         '<Relationships><Relationship Id="rId1" Target="xl/workbook.bin" '

@@ -1,27 +1,33 @@
 """The verbs, in the order that `--help` lists them."""
 
+import inspect
+from collections.abc import Callable
+from functools import wraps
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperCommand, TyperOption
 
 from fusionline.cli import calibrate_verb, inspect_verb, lab_verbs, model_verbs, study_verbs, weld_verbs, window_verb
-from fusionline.core import encoding
+from fusionline.core.encoding import stated
+
+Encoding = Annotated[str | None, typer.Option(help="The encoding of text files that are not Unicode, such as cp1250.")]
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 
-class _Verb(TyperCommand):
+def _with_encoding(verb: Callable[..., None]) -> Callable[..., None]:
     """Any verb may come upon a text file, so each takes --encoding."""
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        about = "The encoding of text files that are not Unicode, such as cp1250."
-        self.params.append(TyperOption(param_decls=["--encoding"], metavar="NAME", help=about))
+    @wraps(verb)
+    def run(encoding: str | None, **options: Any) -> None:
+        with stated(encoding):
+            verb(**options)
 
-    def invoke(self, ctx: Any) -> Any:
-        with encoding.stated(ctx.params.pop("encoding")):
-            return super().invoke(ctx)
+    signature = inspect.signature(verb)
+    option = inspect.Parameter("encoding", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Encoding)
+    run.__signature__ = signature.replace(parameters=[*signature.parameters.values(), option])  # type: ignore[attr-defined]
+    run.__annotations__ = verb.__annotations__ | {"encoding": Encoding}
+    return run
 
 
 def _print_version(asked: bool) -> None:
@@ -54,9 +60,9 @@ for _verb in (
     inspect_verb.inspect,
     weld_verbs.creep,
 ):
-    app.command(cls=_Verb)(_verb)
+    app.command()(_with_encoding(_verb))
 
 _material = typer.Typer(help="List, show and fit material cards.", no_args_is_help=True, rich_markup_mode=None)
 for _card_verb in (weld_verbs.material_list, weld_verbs.material_show, weld_verbs.material_fit):
-    _material.command(_card_verb.__name__.removeprefix("material_"), cls=_Verb)(_card_verb)
+    _material.command(_card_verb.__name__.removeprefix("material_"))(_with_encoding(_card_verb))
 app.add_typer(_material, name="material")

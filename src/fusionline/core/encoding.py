@@ -10,7 +10,7 @@ import chardet
 from fusionline.core.errors import InputError
 
 VARIABLE = "FUSIONLINE_ENCODING"
-UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 # A table has too few words to tell code pages apart: given them all, chardet takes 'T (°C)' for Chinese.
 WESTERN = "cp1252"
 HOW_TO_STATE = (
@@ -18,7 +18,8 @@ HOW_TO_STATE = (
     f"{VARIABLE}), such as cp1250 for Polish, cp1251 for Russian or gbk for Chinese"
 )
 _DOS_END = b"\x1a"
-_BEYOND_ASCII = re.compile(r"[^\x00-\x7f][^\s,;|]{0,20}")
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
+_WORD_BEYOND_ASCII = re.compile(r"[^\s,;|]{0,20}[^\x00-\x7f][^\s,;|]{0,20}")
 
 
 def encoding_of(data: bytes) -> str | None:
@@ -50,12 +51,15 @@ def decode(data: bytes, encoding: str | None = None) -> tuple[str, str | None]:
         raise InputError(f"'{encoding}' is not an encoding. {HOW_TO_STATE}.") from None
     except UnicodeError:
         raise InputError(f"this is not text in {encoding}. {HOW_TO_STATE}, or save it as UTF-8.") from None
-    if guess and (word := _BEYOND_ASCII.search(text)):
-        return (
-            text,
-            f"its encoding is guessed to be Windows-1252, which gives '{word[0]}'. Is that wrong? {HOW_TO_STATE}",
-        )
-    return text, None
+    return text, _note_on_guess(text) if guess else None
+
+
+def _note_on_guess(text: str) -> str | None:
+    first = _BEYOND_ASCII.search(text)
+    word = first and _WORD_BEYOND_ASCII.search(text, max(first.start() - 20, 0))
+    if word is None:
+        return None
+    return f"its encoding is guessed to be Windows-1252, which gives '{word[0]}'. Is that wrong? {HOW_TO_STATE}"
 
 
 @contextmanager

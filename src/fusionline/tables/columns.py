@@ -75,7 +75,7 @@ class RawColumn:
         shows = self._match(rf"-?(\d+[{mark}](\d\d?|\d{{4,}})|0[{mark}]\d+)")
         if isinstance(self.source, pa.ChunkedArray):
             return bool(pc.any(shows).as_py())
-        return any(isinstance(self.source[row], str) for row in np.flatnonzero(shows.to_numpy()))
+        return any(isinstance(self.source[row], str) for row in np.flatnonzero(shows.to_numpy()).tolist())
 
     @cached_property
     def holds_text(self) -> bool:

@@ -12,7 +12,7 @@ _SIGN_OFF = re.compile(
     r"((qa|qc|welding|ndt|client|customer|third party) )?"
     r"(inspect(or|ed)|approv(ed|al|er)|check(ed|er)|sign(ed|ature)|prepared|review(ed|er)|witness(ed)?|verified|tested"
     r"|examine[dr]|supervisor|engineer|manager|technician|operator|name|date|stamp"
-    r"|prüfer|geprüft|freigegeben|unterschrift|datum|podpis|подпись|firma|签字)\b[^\d]*(:.*)?",  # noqa: RUF001
+    r"|prüfer|geprüft|freigegeben|unterschrift|datum|podpis|подпись|firma|签字)\b[^\d]*(:.*)?",
     re.IGNORECASE,
 )
 _LINE_TO_SIGN_ON = re.compile(r"_{3,}|\.{5,}|…{2,}")

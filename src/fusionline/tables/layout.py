@@ -148,7 +148,7 @@ def _label(cell: Cell) -> str:
 
 
 def _is_comment(row: list[Cell]) -> bool:
-    return isinstance(row[0], str) and row[0].startswith("# ") and len(_filled(row)) == 1
+    return isinstance(row[0], str) and row[0].startswith("# ") and len(filled(row)) == 1
 
 
 def _check_widths(grid: Grid, header_at: int | None, body: list[int]) -> None:

@@ -14,11 +14,12 @@ from fusionline.core.arrays import FloatArray, IntArray
 from fusionline.tables.cells import Cell, Cells, Mark, as_strings, as_text, is_text, parse_number
 
 _SURE = r"sub[- ]?totals?|grand totals?|zwischensumme|sous-total|小计|小計"
-_USUAL = (
-    r"totals?|sum|summary|overall|mean|average|avg|median|variance|std?\.? ?dev|standard deviation|summe|gesamt\w*"
-    r"|ergebnis|mittelwert|durchschnitt|standardabweichung|moyenne|somme|écart[- ]type|totale|totaal|media|média|promedio"
-    r"|suma|soma|summa|gemiddelde|razem|średnia|celkem|průměr|toplam|итого|всего|среднее|合计|总计|合計|平均值|平均"  # noqa: RUF001
+_SUM = "totals?|sum|summe|gesamt|somme|totale|totaal|suma|soma|summa|razem|celkem|toplam|итого|всего|合计|总计|合計"
+_MEAN = (
+    "mean|average|avg|mittelwert|durchschnitt|moyenne|media|média|promedio|gemiddelde|średnia|průměr|среднее|平均值?"
 )
+_SPREAD = r"variance|std?\.? ?dev|standard deviation|standardabweichung|écart[- ]type"
+_USUAL = f"{_SUM}|{_MEAN}|{_SPREAD}|median|summary|overall|(?:gesamt)?ergebnis"
 _WEAK = r"min|max|minimum|maximum|range|count|sd|std"  # also a welder's name, a level or a unit
 LABEL = re.compile(rf"({_SURE}|{_USUAL}|{_WEAK})[.:]?", re.IGNORECASE)
 _WITHIN_LABEL = rf"(?i)(?:^|[ (])({_SURE}|{_USUAL}|{_WEAK})(?:$|[ .:,)(])"  # such as 'W1 Total'
@@ -33,6 +34,13 @@ _STATISTICS: dict[str, Callable[[FloatArray], Any]] = {
     "deviation": lambda values: np.std(values, ddof=1),
     "deviation of all": np.std,
     "variance": lambda values: np.var(values, ddof=1),
+}
+_NAMED = {  # by the words that say which statistic they mean
+    _MEAN: ["mean"],
+    _SUM: ["sum", "count", "mean"],
+    "median": ["median"],
+    "min(imum)?": ["least"],
+    "max(imum)?": ["most"],
 }
 _MARKS: tuple[Mark, ...] = (".", ",")
 EDGE_ROWS = 100  # that tell which columns hold labels
@@ -164,7 +172,10 @@ def _proven(body: _Body, candidates: dict[int, str], known: set[int], proof: _Pr
             yield records
 
     def adds_up(row: int) -> bool:
-        return any(body.adds_up(row, block, proof, mark) for block in blocks(row) for mark in _MARKS)
+        word = candidates[row]
+        named = next((names for words, names in _NAMED.items() if re.fullmatch(words, word)), proof.statistics)
+        needed = proof._replace(statistics=named)
+        return any(body.adds_up(row, block, needed, mark) for block in blocks(row) for mark in _MARKS)
 
     by_word = defaultdict(list)
     for row, word in candidates.items():

@@ -73,7 +73,7 @@ def _name_and_unit(column: str, name: str) -> tuple[str, str]:
 
 def _sizes(values: ArrayLike) -> FloatArray:
     """Without zeros and gaps, which are the same on any scale."""
-    sizes = np.abs(np.asarray(values, dtype=float)).ravel()
+    sizes: FloatArray = np.abs(np.asarray(values, dtype=float)).ravel()
     return sizes[sizes > 0]
 
 
