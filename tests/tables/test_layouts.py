@@ -50,6 +50,7 @@ def test_only_records_are_kept(read, lines):
         ["fit,gap", "good,1", "poor,3", "average,2", "good,1", "average,5", "poor,4", "good,1", "average,7"],
         ["kind,ml", "diffusible,4", "total,6", "diffusible,3", "total,8"],
         ["run,a,b", "R1,1,10", "R2,3,10", "R3,1,30", "R4,3,30", "centre,2,20"],
+        ["seam,gap,remark", "S1,1,", "S2,9,not in the subtotal", "S3,2,"],
         ["a,b,c", "1,2,3", "4,5,6", "5,7,9"],
         ["status,gap", "Approved,1", "Rejected,2", "Approved,"],
         [HEADER, *ROWS, "repair,30,9.1", "S7,,"],

@@ -63,7 +63,9 @@ def summary_rows(columns: Sequence[Cells]) -> tuple[dict[int, str], dict[int, st
     """With their labels: the rows to leave out, and those that look like summaries but do not add up."""
     body = _Body(columns)
     labelled = body.labelled_rows()
-    found = {row for row, word in labelled.items() if re.fullmatch(_SURE, word)} | _at_the_foot(body, labelled)
+    sure = [row for row, word in labelled.items() if re.fullmatch(_SURE, word)]
+    found = {row for row in sure if labelled[row] in body.label(row).lower()}  # and not in a remark
+    found |= _at_the_foot(body, labelled)
     found |= _proven(body, labelled, found, _LABELLED)
     unlike = {row: "last" if row == body.count - 1 else "other" for row in body.unlike_rows() if row not in labelled}
     for proof in (_UNLABELLED_SUM, _UNLABELLED_MEAN):
