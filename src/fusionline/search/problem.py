@@ -76,6 +76,11 @@ class Trial(Result):
     point: FloatArray = field(kw_only=True)
     ran: frozenset[str] = field(kw_only=True)  # the stages that have been asked for
     complete: bool = field(kw_only=True)  # all of them have
+    replicates: tuple["Trial", ...] = field(default=(), kw_only=True)  # the runs that its outputs are estimated from
+
+    @property
+    def readings(self) -> tuple["Trial", ...]:
+        return self.replicates or (self,)
 
 
 @dataclass
@@ -84,7 +89,6 @@ class Trials:
 
     problem: Problem
     _by_point: dict[bytes, Trial] = field(default_factory=dict)
-    replicates: list[Trial] = field(default_factory=list)  # the single runs, where a trial is the mean of several
 
     def tell(self, request: Request, results: Sequence[Result]) -> None:
         ran = frozenset(request.stages or (stage.name for stage in self.problem.stages))
@@ -95,7 +99,8 @@ class Trials:
         space = self.problem.space
         if space.goals:
             chosen = {name: float(value) for name, value in space.values(trial.point).items() if name in space.goals}
-            trial = replace(trial, outputs={**trial.outputs, **chosen})
+            replicates = tuple(replace(each, outputs={**each.outputs, **chosen}) for each in trial.replicates)
+            trial = replace(trial, outputs={**trial.outputs, **chosen}, replicates=replicates)
         self._by_point[space.key(trial.point)] = trial
 
     @property
@@ -123,7 +128,7 @@ class Trials:
         return needed & self.problem.screened_outputs <= trial.outputs.keys()
 
     def is_sound(self, trial: Trial) -> bool:
-        """Whether nothing run so far has failed or broken a limit."""
+        """Whether nothing run so far has failed or broken a limit. A limit holds for every replicate."""
         problem, outputs = self.problem, trial.outputs
         due = {output for stage in problem.stages if stage.name in trial.ran for output in stage.outputs}
         limited = problem.limits.keys() & {*due, *outputs}
@@ -131,7 +136,16 @@ class Trials:
             not trial.failed
             and due.intersection(problem.goal.outputs) <= outputs.keys()
             and all(problem.limits[name].allows(outputs.get(name, math.nan)) for name in limited)
+            and not self.broken_by_replicates(trial)
         )
+
+    def broken_by_replicates(self, trial: Trial) -> list[str]:
+        """The limited outputs of which some single reading is outside."""
+        return [
+            name
+            for name, limit in self.problem.limits.items()
+            if any(name in each.outputs and not limit.allows(each.outputs[name]) for each in trial.replicates)
+        ]
 
     @property
     def open(self) -> list[Trial]:
@@ -171,8 +185,7 @@ class Trials:
 
     def table(self, output: str, features: Sequence[str]) -> tuple[list[Trial], FloatArray, FloatArray]:
         """The runs that can train a model of `output`, their features and their values."""
-        repeated = set(self.problem.space.keys(points_of(self.replicates, self.problem.space)))
-        trials = [*(trial for key, trial in self._by_point.items() if key not in repeated), *self.replicates]
+        trials = [reading for trial in self._by_point.values() for reading in trial.readings]
         table = self.columns(trials, [*features, output])
         rows = np.flatnonzero(np.isfinite(table).all(axis=1))
         return [trials[row] for row in rows], table[rows, :-1], table[rows, -1]

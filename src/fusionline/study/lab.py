@@ -1,16 +1,15 @@
 """A campaign by hand: the ledger's runs as a search sees them."""
 
 from collections import defaultdict
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
-import pandas as pd
 
-from fusionline.core.errors import warn
 from fusionline.search.problem import Trial, Trials
-from fusionline.study.ledger import Entry, Ledger, Measurement
+from fusionline.search.space import Value
+from fusionline.study.campaigns.edits import Edits
+from fusionline.study.ledger import Entry, Ledger, Measurement, RunMark
 from fusionline.study.runner import ChainRun, Runner
 from fusionline.study.searching import problem_of, result_of
 from fusionline.study.study import Study
@@ -23,20 +22,22 @@ class Run:
     name: str
     trial: Trial
     note: str = ""
-    is_dropped: bool = False
+    mark: RunMark = ""
     by_hand: tuple[str, ...] = ()  # the stages that a person has done, or is to do
     to_do: tuple[str, ...] = ()
     is_outdated: bool = False  # computed by an older solver, or with another card or other settings
+    is_computing: bool = False  # another command has yet to finish its computed stages
+    former: Mapping[str, Value] = field(default_factory=dict)  # what it has under names that the study no longer uses
 
     @property
     def status(self) -> str:
         if self.is_outdated:
             return "outdated"
-        if self.is_dropped:
+        if self.mark == "dropped":
             return "dropped"
         if self.trial.failed:
             return "failed"
-        if self.trial.is_pending:
+        if self.trial.is_pending or self.is_computing:
             return "pending"
         return "done" if self.trial.complete else "screened"
 
@@ -56,36 +57,37 @@ def manual_screens(study: Study) -> list[str]:
     return [stage.name for stage in study.stages if stage.is_manual and stage.name in screens]
 
 
-def fits(study: Study, inputs: dict[str, Any]) -> bool:
-    """Whether a run from before an edit can still be placed."""
-    return all(
-        name in inputs
-        and (
-            inputs[name] in each.choices
-            if each.choices
-            else not isinstance(inputs[name], str) and (inputs[name] > 0 or not each.log)
-        )
-        for name, each in study.file.variables.items()
-    )
-
-
-def ledger_runs(runner: Runner, ledger: Ledger) -> list[Run]:
-    """Each measurement, with what the computed stages make of it."""
-    study, entered = runner.study, {*entered_outputs(runner.study)}
-    every = [(entry, each) for entry in ledger.entries.values() for each in entry.measurements]
-    usable = [(entry, each) for entry, each in every if fits(study, each.inputs)]
-    if left_out := sum(each.mark != "screened" and not fits(study, each.inputs) for _, each in every):
-        warn(f"{left_out} recorded runs lack a value that the study now has, and are left out. They are still kept.")
+def ledger_runs(runner: Runner, ledger: Ledger, stored_only: bool = False) -> list[Run]:
+    """Each measurement that still applies, with what the computed stages make of it."""
+    study, entered = runner.study, entered_outputs(runner.study)
+    edits = Edits(study, ledger, entered)
+    usable = [(entry, each) for entry, each in ledger.measurements if not edits.why_outdated(each)]
     points = [{name: each.inputs[name] for name in study.file.variables} for _, each in usable]
     given = [{name: value for name, value in each.outputs.items() if name in entered} for _, each in usable]
-    computed = {stage.name for stage in study.stages if entered.isdisjoint(stage.outputs)}
+    computed = {stage.name for stage in study.stages if {*entered}.isdisjoint(stage.outputs)}
     # Whether a point is sound is computed even where its stage's results are entered by hand.
-    chains = runner.run(points, computed | study.stages_for(study.default_limits), given=given)
-    for chain, measured in zip(chains, given, strict=True):
-        unmeasured = entered - measured.keys() - study.default_limits.keys()
+    stages = computed | study.stages_for(study.default_limits)
+    chains = runner.run(points, stages, stored_only=stored_only, given=given)
+    run_of, runs = _run_maker(study), []
+    for (entry, each), chain, measured in zip(usable, chains, given, strict=True):
+        is_computing = stored_only and _lacks_a_run(study, chain, stages)
+        unmeasured = {*entered} - measured.keys() - study.default_limits.keys()
         chain.outputs = {name: value for name, value in chain.outputs.items() if name not in unmeasured}
-    run_of = _run_maker(study)
-    return [run_of(entry, each, chain) for (entry, each), chain in zip(usable, chains, strict=True)]
+        runs.append(replace(run_of(entry, each, chain), former=edits.former_cells(each), is_computing=is_computing))
+    return runs
+
+
+def edit_notes(study: Study, ledger: Ledger) -> list[str]:
+    """What recorded work does not count since the study was edited, and how to make it."""
+    return Edits(study, ledger, entered_outputs(study)).notes()
+
+
+def _lacks_a_run(study: Study, chain: ChainRun, stages: set[str]) -> bool:
+    return any(
+        chain.values_for(stage, study.file.variables) is not None and {*stage.products} - chain.outputs.keys()
+        for stage in study.stages
+        if stage.name in stages and not stage.is_manual and stage.name not in chain.seconds
+    )
 
 
 def _run_maker(study: Study) -> Callable[[Entry, Measurement, ChainRun], Run]:
@@ -111,49 +113,36 @@ def _run_maker(study: Study) -> Callable[[Entry, Measurement, ChainRun], Run]:
             ),
             complete=complete,
         )
-        return Run(entry.name, trial, each.note, each.mark == "dropped", by_hand, to_do)
+        return Run(entry.name, trial, each.note, each.mark, by_hand, to_do)
 
     return run_of
 
 
 def trials_of(study: Study, runs: list[Run]) -> Trials:
-    """Replicates count as their mean, and as failed only if all that got farthest have."""
     trials, groups = Trials(problem_of(study)), defaultdict[bytes, list[Run]](list)
     for run in runs:
-        if not (run.is_dropped or run.is_outdated):
+        if run.mark != "dropped" and not run.is_outdated:
             groups[study.space.key(run.trial.point)].append(run)
     for alike in groups.values():
-        group = [run.trial for run in alike if run.by_hand] or [run.trial for run in alike]
-        most = max(len(trial.ran) for trial in group)
-        farthest = [trial for trial in group if len(trial.ran) == most]
-        farthest = [trial for trial in farthest if not trial.failed] or farthest
-        good = [*farthest, *(trial for trial in group if len(trial.ran) < most and not trial.failed)]
-        names = dict.fromkeys(name for trial in good for name in trial.outputs)
-        means = {name: float(np.mean([each.outputs[name] for each in good if name in each.outputs])) for name in names}
-        trials.add(replace(farthest[0], outputs=means, is_pending=all(trial.is_pending for trial in farthest)))
-        trials.replicates += group if len(group) > 1 else []
+        if not any(run.is_computing for run in alike):
+            trials.add(_pooled([run.trial for run in alike if run.by_hand] or [run.trial for run in alike]))
     return trials
 
 
-def sheet_of(study: Study, runs: list[Run]) -> pd.DataFrame:
-    """The run's name, its settings, what has been computed, and then what is to be filled in."""
-    entered, space = entered_outputs(study), study.space
-    computed = [
-        name
-        for stage in study.stages
-        for name in stage.outputs
-        if name not in entered and any(name in run.trial.outputs for run in runs)
-    ]
-    rows = [
-        {NAME: run.name, **space.values(run.trial.point), **run.trial.outputs, "status": run.status, "note": run.note}
-        for run in runs
-    ]
-    frame = pd.DataFrame(rows, columns=[NAME, *space.variables, *computed, *entered, "status", "note"])
-    if manual_screens(study):
-        frame.insert(1, TO_DO, ["" if run.is_dropped else " + ".join(run.to_do) for run in runs])
-    if (candidates := study.candidates) and runs:
-        labels = candidates.labels.set_axis(pd.Index(space.keys(candidates.points), dtype=object))
-        labels = labels[~labels.index.duplicated()].reindex(space.keys(np.array([run.trial.point for run in runs])))
-        for at, name in enumerate(labels.columns.difference(frame.columns, sort=False), 1):
-            frame.insert(at, name, labels[name].to_numpy())
-    return frame
+def _pooled(replicates: list[Trial]) -> Trial:
+    """Their mean. It keeps the single readings, for limits to hold on, and has failed if any of them has."""
+    if len(replicates) == 1:
+        return replicates[0]
+    most = max(len(trial.ran) for trial in replicates)
+    farthest = [trial for trial in replicates if len(trial.ran) == most]
+    readings = defaultdict(list)
+    for trial in replicates:
+        for name, value in trial.outputs.items():
+            readings[name].append(value)
+    return replace(
+        farthest[0],
+        outputs={name: float(np.mean(values)) for name, values in readings.items()},
+        failed=frozenset(stage for trial in replicates for stage in trial.failed),
+        is_pending=all(trial.is_pending for trial in farthest),
+        replicates=tuple(replicates),
+    )

@@ -1,210 +1,209 @@
-"""Read a sheet of results into the ledger."""
+"""Read a sheet of results as rows for the ledger."""
 
-import json
-import math
 import re
 import warnings
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import replace
-from typing import Any
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import pandas as pd
 
 from fusionline.core.errors import InputError, InputWarning, did_you_mean, warn
 from fusionline.core.files import PathLike
 from fusionline.search.space import Value
-from fusionline.study.lab import NAME, entered_outputs
-from fusionline.study.ledger import Entry, Ledger, Measurement
+from fusionline.study.campaigns import cells
+from fusionline.study.campaigns.columns import find_column, is_in_unit, require_readable
+from fusionline.study.campaigns.edits import Edits
+from fusionline.study.lab import NAME, TO_DO, entered_outputs
+from fusionline.study.ledger import Ledger, Measurement
 from fusionline.study.study import Study
-from fusionline.tables.cells import Mark, is_missing, parse_number
+from fusionline.tables.cells import Mark, is_missing
 from fusionline.tables.reader import open_table
 from fusionline.tables.table import Table
+from fusionline.tables.unused import require_no_near_miss
 
 MOST_ROWS = 10_000
-OWN_NAME = re.compile(r"R\d{3,}-[0-9a-f]{3}")
-FAILED = re.compile(r"fail(ed|ure)?|broke(n)?|x", re.IGNORECASE)
-MARKS = dict.fromkeys(("failed", "fail"), "failed") | dict.fromkeys(("dropped", "drop"), "dropped")
-MARKS |= dict.fromkeys(("", "pending", "done", "ok", "screened"), "")
+OUR_NAME = re.compile(r"[RS]\d{3,}-[0-9a-f]{3}")
+_HEADINGS = {NAME: (NAME,), "status": ("status",), "failed": ("failed",), "note": ("note", "notes")}
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str  # empty if it has none
+    measurement: Measurement  # without the settings that were left empty
+    is_confirmed: bool  # its status is 'ok'
+    where: str
+
+
+@dataclass(frozen=True)
+class Sheet:
+    rows: list[Row]
+    is_ours: bool  # it has the runs' names, and holds nothing but what our own sheets do
 
 
 def read_sheet(
-    study: Study, source: PathLike | pd.DataFrame, sheet: str | None = None, decimal: Mark | None = None
-) -> Table:
-    """A column that holds the word 'failed' is read again without it, so that its numbers follow the file's marks."""
+    study: Study, ledger: Ledger, source: PathLike | pd.DataFrame, sheet: str | None = None, decimal: Mark | None = None
+) -> Sheet:
     table = open_table(source, sheet, decimal=decimal)
-    columns = [found for name in entered_outputs(study) if (found := table.find(name))]
-    words = {
-        str(cell) for column in columns for cell in table.frame[column].dropna() if FAILED.fullmatch(str(cell).strip())
-    }
-    if not words:
-        return table
-    with warnings.catch_warnings(action="ignore", category=InputWarning):
-        numbers = open_table(source, sheet, decimal=decimal, missing=words)
-    merged = {
-        name: numbers.frame[name].astype(object).mask(table.frame[name].isin(words), "failed") for name in columns
-    }
-    return replace(numbers, frame=table.frame.assign(**merged))
-
-
-def enter(study: Study, ledger: Ledger, table: Table) -> Counter[str]:
-    """Counts the rows as added, corrected or unchanged."""
-    counts, copies, claimed = Counter[str](), Counter[str](), set[tuple[str, int]]()
-    origins = {each for entry in ledger.entries.values() for each in entry.origins}
-    for name, new, is_confirmed in [*_rows(study, ledger, table)]:
-        if name:
-            entry = ledger.entries.get(name, Entry(name, []))
-        else:
-            copies[text := json.dumps([new.inputs, new.outputs, new.mark], sort_keys=True)] += 1
-            if (origin := f"{text} {copies[text]}") in origins:
-                counts["unchanged"] += 1
-                continue
-            entry = _entry_for(ledger, new, claimed)
-            entry = replace(entry, origins=[*entry.origins, origin])
-        at = _replicate_for(entry, new, claimed)
-        claimed.add((entry.name, at))
-        old = entry.measurements[at] if at < len(entry.measurements) else None
-        merged = _merged(entry, old, new, is_confirmed) if old else new
-        changes = {key: value for key, value in old.outputs.items() if merged.outputs[key] != value} if old else {}
-        for key, value in changes.items():
-            warn(
-                f"{entry.name}: {key} changes from {value:g} to {merged.outputs[key]:g}. For a replicate, give both "
-                "rows."
-            )
-        is_correction = (
-            old and (old.outputs or old.mark) and (changes or (merged.inputs, merged.mark) != (old.inputs, old.mark))
-        )
-        counts["unchanged" if merged == old else "corrected" if is_correction else "added"] += 1
-        measurements = [*entry.measurements[:at], merged, *entry.measurements[at + 1 :]]
-        superseded = [*entry.superseded, *(f"{key} {value!r}" for key, value in changes.items())]
-        ledger.put(replace(entry, measurements=measurements, superseded=superseded))
-    return counts
-
-
-def _entry_for(ledger: Ledger, new: Measurement, claimed: set[tuple[str, int]]) -> Entry:
-    """A row without a name completes a run at the same settings, or is a new one."""
-    alike = [
-        (entry, old)
-        for entry in ledger.at(new.inputs)
-        for at, old in enumerate(entry.measurements)
-        if old.inputs == new.inputs and (entry.name, at) not in claimed and old.mark in ("", new.mark)
-    ]
-    if completed := [
-        entry
-        for entry, old in alike
-        if old.outputs.items() <= new.outputs.items() or (new.outputs and old.outputs.keys().isdisjoint(new.outputs))
-    ]:
-        return completed[0]
-    if alike:
-        warn(f"a row counts as a replicate of {alike[0][0].name}. To correct that run, edit the table of status --out.")
-    return Entry(ledger.new_name(new.inputs), [])
-
-
-def _replicate_for(entry: Entry, new: Measurement, claimed: set[tuple[str, int]]) -> int:
-    """The one that agrees with the row in most results, or else the first; past the last if all are taken."""
-    free = [at for at in range(len(entry.measurements)) if (entry.name, at) not in claimed]
-    return max(
-        free,
-        key=lambda at: len(entry.measurements[at].outputs.items() & new.outputs.items()),
-        default=len(entry.measurements),
-    )
-
-
-def _merged(entry: Entry, old: Measurement, new: Measurement, is_confirmed: bool) -> Measurement:
-    """An old copy of the sheet does no harm: it erases nothing, and undoes nothing unless its status is 'ok'."""
-    stale = [
-        key
-        for key, value in new.outputs.items()
-        if f"{key} {value!r}" in entry.superseded and value != old.outputs.get(key)
-    ]
-    if stale and not is_confirmed:
-        warn(
-            f"{entry.name}: this {stale[0]} was corrected since, so only the row's new results count. To restore it, "
-            "set its status to ok."
-        )
-        return replace(old, outputs=new.outputs | old.outputs)
-    inputs = new.inputs if new.outputs or new.mark or not (old.outputs or old.mark) else old.inputs
-    is_cleared = is_confirmed or (old.mark == "screened" and new.outputs)
-    return Measurement(
-        inputs, old.outputs | new.outputs, new.mark or ("" if is_cleared else old.mark), new.note or old.note
-    )
-
-
-def _rows(study: Study, ledger: Ledger, table: Table) -> Iterator[tuple[str, Measurement, bool]]:
     if len(table.frame) > MOST_ROWS:
         raise InputError(f"{table.source}: it has {len(table.frame):,} rows, and the limit is {MOST_ROWS:,}.")
-    variables, outputs = study.file.variables, entered_outputs(study)
-    columns = {
-        key: found for key in (*variables, *outputs, NAME, "status", "failed", "note") if (found := table.find(key))
-    }
-    others = table.frame.columns.difference([*columns.values()])
-    for name in outputs:
-        if name not in columns and ("?" in (hint := did_you_mean(name, others)) or columns.keys().isdisjoint(outputs)):
-            raise InputError(f"{table.source}: there is no column '{name}'. {hint if len(others) else 'Add it.'}")
-    for name in (*variables, *outputs):
-        if name in columns and "is not a number" not in table.doubts.get(columns[name], "is not a number"):
-            table.require_clean(columns[name])
-        if censored := table.censored.get(columns.get(name, "")):
-            raise InputError(
-                f"{table.where(min(censored))}: '{name}' is only a bound. Give a value, or mark the run failed."
-            )
-    outside = set()
-    for row, cells in enumerate(table.frame[[*columns.values()]].to_numpy(object)):
-        given = {key: cell for key, cell in zip(columns, cells, strict=True) if pd.notna(cell) and cell != ""}
-        name = str(given.get(NAME, "")).strip().casefold().capitalize()
-        try:
-            known = ledger.entries[name].measurements[0].inputs if name in ledger.entries else {}
-            measurement = _measurement(study, known | given, outputs)
-            if (
-                known
-                and not OWN_NAME.fullmatch(name)
-                and sum(known.get(key) != each for key, each in measurement.inputs.items()) > 1
-            ):
-                raise InputError(f"the {NAME} '{name}' already stands for other settings. Give this run another.")
-        except InputError as error:
-            raise InputError(f"{table.where(row)}: {error}") from None
-        outside |= {
-            key
-            for key, each in variables.items()
-            if not each.choices and not each.bounds[0] <= float(measurement.inputs[key]) <= each.bounds[1]
+    form = _Form.of(study, ledger, table)
+    results = table.frame[[*form.results.values()]]
+    if words := {str(cell) for cell in results.to_numpy().flat if cells.FAILED.fullmatch(str(cell).strip())}:
+        # Read again without the word 'failed', so that the numbers beside it follow the file's decimal mark.
+        with warnings.catch_warnings(action="ignore", category=InputWarning):
+            numbers = open_table(source, sheet, decimal=decimal, missing=words)
+        frame = table.frame.copy()
+        for column in form.results.values():
+            frame[column] = numbers.frame[column].astype(object).mask(results[column].isin(words), "failed")
+        table = replace(numbers, frame=frame)
+    form.require_exact_numbers(table)
+    rows = form.rows(table)
+
+    ours = form.used | _informative_columns(study, table)
+    is_from_us = any(OUR_NAME.fullmatch(row.name) for row in rows)
+    form.require_columns(table, ours if is_from_us else form.used)
+    _note_outside(study, table, rows)
+    return Sheet(rows, NAME in form.words and ours.issuperset(table.frame.dropna(axis=1, how="all").columns))
+
+
+@dataclass(frozen=True)
+class _Form:
+    """Which column of a table holds what, by name. Former names are read too, so that an old sheet still fits."""
+
+    study: Study
+    ledger: Ledger
+    settings: dict[str, str]
+    results: dict[str, str]
+    words: dict[str, str]
+
+    @classmethod
+    def of(cls, study: Study, ledger: Ledger, table: Table) -> "_Form":
+        outputs = entered_outputs(study)
+        settings = {name: found for name in study.file.variables if (found := find_column(table, name))}
+        results = {name: found for name in outputs if (found := find_column(table, name))}
+        edits, taken = Edits(study, ledger, outputs), {*settings.values(), *results.values()}
+        for columns, former_names in ((settings, edits.former_settings), (results, edits.former_results)):
+            for name in former_names:
+                if (found := find_column(table, edits.column_for(name))) and found not in taken:
+                    columns[name] = found
+        words = {key: found for key, names in _HEADINGS.items() if (found := table.find(*names)) and found not in taken}
+        return cls(study, ledger, settings, results, words)
+
+    @property
+    def used(self) -> set[str]:
+        return {*self.settings.values(), *self.results.values(), *self.words.values()}
+
+    def require_columns(self, table: Table, used: set[str]) -> None:
+        outputs, others = entered_outputs(self.study), table.frame.columns.difference([*used])
+        if not self.results:
+            hint = did_you_mean(outputs[0], others) if len(others) else "Add it."
+            raise InputError(f"{table.source}: there is no column '{outputs[0]}'. {hint}")
+        found = self.settings | self.results | self.words
+        lacking = [name for name in (*self.study.file.variables, *outputs, *_HEADINGS) if name not in found]
+        require_no_near_miss(table, used, lacking)
+
+    def require_exact_numbers(self, table: Table) -> None:
+        variables = self.study.file.variables
+        ranges = {
+            name: self.settings[name] for name in variables if name in self.settings and not variables[name].choices
         }
-        if measurement.outputs or measurement.mark or str(given.get("status")).casefold() != "screened":
-            yield name, measurement, str(given.get("status")).casefold() == "ok"
-    if outside:
-        warn(
-            f"{table.source}: some runs lie outside the range of {', '.join(sorted(outside))}. They count all the same."
-        )
+        for name, column in (ranges | self.results).items():
+            require_readable(table, column, name)
+            if censored := table.censored.get(column):
+                raise InputError(f"{table.where(min(censored))}: {cells.not_exact(name)}")
+            if table.units.get(column) == "%" and not is_in_unit(name, "%") and self._is_fraction(name):
+                raise InputError(
+                    f"{table.source}: column '{column}' is in %, but the study has {name} as a fraction. "
+                    "Write 0.85 for 85 %, or state the study in %."
+                )
+
+    def _is_fraction(self, name: str) -> bool:
+        if variable := self.study.file.variables.get(name):
+            return variable.bounds[1] <= 1
+        limit = self.study.limits.get(name)
+        return limit is not None and 0 < max(limit.min or 0, limit.max or 0) < 1
+
+    def rows(self, table: Table) -> list[Row]:
+        choices = [column for name, column in self.settings.items() if self._has_choices(name)]
+        frame = table.frame[[*self.used]].astype(object)
+        for column in (*choices, *self.words.values()):
+            if column in table.typed:  # a name such as 1.10, or a choice such as <5, is no number
+                frame[column] = table.typed[column].to_pylist()
+        rows = []
+        for at, record in enumerate(frame.to_dict("records")):
+            filled = {str(column): cell for column, cell in record.items() if pd.notna(cell) and str(cell).strip()}
+            try:
+                row = self._row(filled, table.where(at))
+            except InputError as error:
+                raise InputError(f"{table.where(at)}: {error}") from None
+            rows += [row] if row else []
+        return rows
+
+    def _has_choices(self, name: str) -> bool:
+        return name in self.study.file.variables and bool(self.study.file.variables[name].choices)
+
+    def _row(self, filled: Mapping[str, object], where: str) -> Row | None:
+        """None for a row that lists only what was computed."""
+        words = {key: cells.text_of(filled.get(column, "")) for key, column in self.words.items()}
+        name, status, failed, note = ("" if is_missing(text := words.get(key, "")) else text for key in _HEADINGS)
+        status = status.casefold()
+        if status == "outdated" and not name:
+            return None
+        mark, outputs = cells.mark_of(status), {}
+        for output, column in self.results.items():
+            if cells.FAILED.fullmatch(text := cells.text_of(filled.get(column, ""))):
+                mark = mark or "failed"
+            elif not is_missing(text):
+                outputs[output] = cells.number_of(output, filled[column])
+        if outputs and cells.is_place_of_fracture(failed):
+            note = "; ".join(filter(None, [note, f"failed: {failed}"]))
+        elif cells.says_failed(failed):
+            mark = mark or "failed"
+        if status in ("screened", cells.SOLVER_FAILED) and not (outputs or mark):
+            return None
+        given = {key: self._setting(key, filled[column]) for key, column in self.settings.items() if column in filled}
+        inputs = {key: value for key, value in given.items() if value is not None}
+        return Row(name.casefold().capitalize(), Measurement(inputs, outputs, mark, note), status == "ok", where)
+
+    def _setting(self, name: str, cell: object) -> Value | None:
+        """A value that the ledger holds is always read, though the study may no longer allow it."""
+        variable, text = self.study.file.variables.get(name), cells.text_of(cell)
+        try:
+            return cells.setting_of(name, variable, cell) if variable else cells.number_of(name, cell)
+        except InputError:
+            if text in self._recorded_settings[name]:
+                return self._recorded_settings[name][text]
+            if is_missing(text):
+                return None
+            if variable:
+                raise
+            return text
+
+    @cached_property
+    def _recorded_settings(self) -> dict[str, dict[str, Value]]:
+        """By name, and then by spelling."""
+        values: dict[str, dict[str, Value]] = defaultdict(dict)
+        for history in self.ledger.histories.values():
+            for name, value in (item for version in history for item in version.inputs.items()):
+                values[name][cells.text_of(value)] = value
+        return values
 
 
-def _measurement(study: Study, given: dict[str, Any], outputs: list[str]) -> Measurement:
-    inputs: dict[str, Value] = {}
+def _informative_columns(study: Study, table: Table) -> set[str]:
+    """Those that our sheets hold only to be read by people."""
+    labels = study.candidates.labels.columns if study.candidates else ()
+    names = [TO_DO, *labels, *(name for stage in study.stages for name in stage.outputs)]
+    return {name for name in names if name in table.frame.columns}
+
+
+def _note_outside(study: Study, table: Table, rows: list[Row]) -> None:
+    outside = []
     for name, variable in study.file.variables.items():
-        if name not in given:
-            raise InputError(f"it gives no {name}, and no known {NAME}.")
-        value = variable.accepted(name, given[name] if variable.choices else _number(name, given[name]))
-        if variable.log and not float(value) > 0:  # type: ignore[arg-type]
-            raise InputError(f"{name} must be above 0.")
-        inputs[name] = value if variable.choices else _rounded(float(value))  # type: ignore[assignment, arg-type]
-    status = str(given.get("status", "")).strip().casefold()
-    if status not in MARKS:
-        raise InputError(f"the status '{status}' is unknown. Write failed or dropped, or leave it empty.")
-    cells = {name: given[name] for name in outputs if name in given and not is_missing(str(given[name]))}
-    failures = [name for name, cell in cells.items() if FAILED.fullmatch(str(cell).strip())]
-    has_failed = failures or str(given.get("failed", "")).casefold() not in ("", "0", "0.0", "n", "no", "false")
-    results = {name: _rounded(_number(name, cell)) for name, cell in cells.items() if name not in failures}
-    return Measurement(inputs, results, MARKS[status] or ("failed" if has_failed else ""), str(given.get("note", "")))  # type: ignore[arg-type]
-
-
-def _rounded(value: float) -> float:
-    """To fewer digits than a spreadsheet keeps, so that a trip through one corrects nothing."""
-    return float(f"{value:.12g}")
-
-
-def _number(name: str, cell: Any) -> float:
-    number = parse_number(cell if isinstance(cell, str) else float(cell))
-    readings = (
-        {number.with_point, number.with_comma} - {None} if number and not (number.unit or number.bound) else set()
-    )
-    if len(readings) != 1 or not math.isfinite(value := readings.pop() or 0.0):
-        raise InputError(f"{name} is '{cell}'. Give a plain number, or the word failed.")
-    return value
+        low, high = variable.bounds
+        values = [row.measurement.inputs.get(name) for row in rows]
+        if not variable.choices and any(isinstance(value, float) and not low <= value <= high for value in values):
+            outside.append(name)
+    if outside:
+        warn(f"{table.source}: some runs lie outside the range of {', '.join(outside)}. They count all the same.")

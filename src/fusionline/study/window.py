@@ -8,15 +8,13 @@ import numpy as np
 
 from fusionline.core.errors import InputError
 from fusionline.search.window import NO_RESULT, Plane, Predictor, WindowMap, output_model, success_model, window_map
-from fusionline.study.lab import ledger_runs
-from fusionline.study.ledger import ENDING, open_ledger
+from fusionline.study.campaigns.recorded_models import FEWEST_RESULTS, recorded_models
 from fusionline.study.runner import ChainRun, Runner
 from fusionline.study.tolerance_check import ToleranceCheck, check_tolerances
 
 BASE_RUNS, RUNS_PER_DIMENSION = 48, 10
 FIRST_SHARE, LATER_ROUNDS = 0.6, 3
 MOST_CHECKS = 4
-FEWEST_RESULTS = 4
 
 
 @dataclass(frozen=True)
@@ -34,7 +32,7 @@ def find_window(runner: Runner, plane: Plane, settings: Mapping[str, Any], runs:
     study, space = runner.study, plane.space
     recorded = [name for name in study.limits if study.manual_stages_for([name])]
     computed = [name for name in study.limits if name not in recorded]
-    from_ledger = _recorded_models(runner, recorded)
+    from_ledger = recorded_models(runner, recorded)
     chains: list[ChainRun] = []
 
     def run(points: np.ndarray) -> None:
@@ -42,7 +40,11 @@ def find_window(runner: Runner, plane: Plane, settings: Mapping[str, Any], runs:
         chains.extend(runner.run(every, study.stages_for(computed), "window", remember=False))
 
     def mapped() -> WindowMap:
-        return window_map(plane, from_ledger | _computed_models(plane, chains, computed), study.limits_to_recommend)
+        from_runs = _computed_models(plane, chains, computed)
+        models = from_ledger | from_runs
+        if NO_RESULT in from_ledger and NO_RESULT in from_runs:
+            models[NO_RESULT] = _lesser(from_ledger[NO_RESULT], from_runs[NO_RESULT])
+        return window_map(plane, models, study.limits_to_recommend)
 
     if computed:
         runs = runs or BASE_RUNS + RUNS_PER_DIMENSION * plane.dimensions
@@ -67,6 +69,10 @@ def find_window(runner: Runner, plane: Plane, settings: Mapping[str, Any], runs:
     return FoundWindow(found, chains, recorded, None, None, check)
 
 
+def _lesser(first: Predictor, second: Predictor) -> Predictor:
+    return lambda points: tuple(np.minimum(first(points), second(points)))
+
+
 def _computed_models(plane: Plane, chains: list[ChainRun], outputs: list[str]) -> dict[str, Predictor]:
     if not chains:
         return {}
@@ -80,23 +86,3 @@ def _computed_models(plane: Plane, chains: list[ChainRun], outputs: list[str]) -
         for name, values in zip(outputs, table.T, strict=True)
     }
     return models if succeeded.all() else models | {NO_RESULT: success_model(plane, points, succeeded)}
-
-
-def _recorded_models(runner: Runner, outputs: list[str]) -> dict[str, Predictor]:
-    if not outputs:
-        return {}
-    study = runner.study
-    with open_ledger(study.beside(ENDING), keep=False) as ledger:
-        trials = [run.trial for run in ledger_runs(runner, ledger) if not run.is_dropped]
-    models = {}
-    for name in outputs:
-        points = np.array([trial.point for trial in trials if name in trial.outputs])
-        values = np.array([trial.outputs[name] for trial in trials if name in trial.outputs])
-        fewest = max(FEWEST_RESULTS, len(study.file.variables) + 2)
-        if (settings := len(np.unique(points, axis=0))) < fewest:
-            raise InputError(
-                f"{study.path}: {name} is entered by hand, and a window needs it at {fewest} settings or more, not "
-                f"{settings}. Use suggest and record first."
-            )
-        models[name] = output_model(study.space, points, values)
-    return models

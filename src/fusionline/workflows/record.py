@@ -6,11 +6,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from fusionline.core.errors import InputError, InputWarning
+from fusionline.core.errors import InputError, InputWarning, warn
 from fusionline.core.files import PathLike
-from fusionline.study.lab import NAME, TO_DO
-from fusionline.study.ledger import ENDING, open_ledger
-from fusionline.study.sheet import enter, read_sheet
+from fusionline.study.campaigns.entering import enter
+from fusionline.study.lab import edit_notes
+from fusionline.study.ledger import ENDING, open_ledger, read_ledger
+from fusionline.study.sheet import read_sheet
 from fusionline.study.study import Study
 from fusionline.tables.cells import Mark
 from fusionline.tables.writer import check_table_path
@@ -30,9 +31,11 @@ def record(
 ) -> Recorded:
     """All of the table is entered, or on an error none of it. Entering it again changes nothing."""
     study = Study.load(study)
-    source = read_sheet(study, table, sheet, decimal)
     with open_ledger(study.beside(ENDING)) as ledger:
-        return Recorded(**enter(study, ledger, source))
+        counts = enter(study, ledger, read_sheet(study, ledger, table, sheet, decimal).rows)
+    for note in edit_notes(study, ledger):
+        warn(note)
+    return Recorded(**counts)
 
 
 def require_replaceable(study: Study, path: Path) -> None:
@@ -41,23 +44,10 @@ def require_replaceable(study: Study, path: Path) -> None:
     if not path.exists():
         return
     try:
-        with (
-            warnings.catch_warnings(action="ignore", category=InputWarning),
-            open_ledger(study.beside(ENDING), keep=False) as ledger,
-        ):
-            table = read_sheet(study, path)
-            labels = study.candidates.labels.columns if study.candidates else ()
-            own = {
-                NAME,
-                TO_DO,
-                "status",
-                "note",
-                *study.file.variables,
-                *labels,
-                *(name for stage in study.stages for name in stage.outputs),
-            }
-            is_ours = table.find(NAME) and own.issuperset(table.frame.dropna(axis=1, how="all").columns)
-            is_spent = is_ours and enter(study, ledger, table).keys() <= {"unchanged"}
+        with warnings.catch_warnings(action="ignore", category=InputWarning):
+            ledger = read_ledger(study.beside(ENDING))
+            sheet = read_sheet(study, ledger, path)
+            is_spent = sheet.is_ours and enter(study, ledger, sheet.rows).keys() <= {"unchanged"}
     except InputError:
         is_spent = False
     if not is_spent:

@@ -10,16 +10,16 @@ import pandas as pd
 from fusionline.core.errors import warn
 from fusionline.core.files import PathLike
 from fusionline.report.search_sections import trial_values
-from fusionline.report.status import headline, write_status_report
-from fusionline.search.campaign import conclusion
-from fusionline.search.outcome import SearchResult
-from fusionline.search.planner import Planner
+from fusionline.report.status import cautions, headline, write_status_report
 from fusionline.search.problem import Trial
 from fusionline.study.calibration.saved import ENDING as CALIBRATION_ENDING
 from fusionline.study.calibration.saved import Calibration
 from fusionline.study.calibration.staleness import StaleCalibration
-from fusionline.study.lab import Run, fits, ledger_runs, sheet_of, trials_of
-from fusionline.study.ledger import ENDING, open_ledger
+from fusionline.study.campaigns.edits import fits
+from fusionline.study.campaigns.export import outdated_rows, sheet_of
+from fusionline.study.campaigns.standing import standing_of
+from fusionline.study.lab import Run, edit_notes, ledger_runs, trials_of
+from fusionline.study.ledger import ENDING, is_being_written, read_ledger
 from fusionline.study.runner import ChainRun, Runner, open_runner
 from fusionline.study.searching import holds_under_tolerances, result_of
 from fusionline.study.study import Study
@@ -31,11 +31,12 @@ from fusionline.workflows.record import require_replaceable
 class Status:
     summary: str
     counts: dict[str, int]  # of runs: done, pending, failed, dropped, outdated, and screened by the cheap stages only
-    best: dict[str, Any] | None  # replicates count as their mean
+    best: dict[str, Any] | None  # as measured, with replicates as their mean
     front: list[dict[str, Any]]
     runs: pd.DataFrame
     table: Path | None
     report: Path
+    expected: dict[str, float]  # what the models expect of a repeat of the best run, where that is not what it read
 
 
 def status(study: Study | PathLike, *, out: PathLike | None = None) -> Status:
@@ -46,27 +47,39 @@ def status(study: Study | PathLike, *, out: PathLike | None = None) -> Status:
         check_table_path(Path(out))
     if out and is_by_hand:
         require_replaceable(study, Path(out))
-    with open_ledger(study.beside(ENDING), keep=False) as ledger, open_runner(study) as runner:
-        runs = ledger_runs(runner, ledger)
+    ledger = read_ledger(study.beside(ENDING))
+    with open_runner(study) as runner:
+        # To compute a stage would mean waiting for the turn of the command that is at work.
+        runs = ledger_runs(runner, ledger, stored_only=is_being_written(study.beside(ENDING)))
         entered = {study.space.key(run.trial.point) for run in runs if run.by_hand}
         runs += [] if any(stage.is_manual for stage in study.stages) else _stored_runs(runner, is_stale)
         runs = [run for run in runs if run.by_hand or study.space.key(run.trial.point) not in entered]
         trials = trials_of(study, runs)
-        search = conclusion(
-            Planner(trials.problem, study.file.search, 0),
-            SearchResult(trials, (), None, (), "", trials.best()),
-            holds_under_tolerances(runner, trials.problem, stored_only=True),
-        )
-    counts, rows = dict(Counter(run.status for run in runs)), sheet_of(study, runs)
+        holds = holds_under_tolerances(runner, trials.problem, stored_only=True)
+        standing = standing_of(trials, study.file.search, holds, is_measured=bool(entered))
+    outdated = outdated_rows(study, ledger)
+    counts = dict(Counter([*(run.status for run in runs), *(str(row["status"]) for row in outdated)]))
+    search, rows = standing.search, sheet_of(study, runs, outdated)
+    notes = [*edit_notes(study, ledger), *_notes_on(runs)]
     return Status(
-        headline(search, counts),
+        " ".join([headline(standing, counts), *cautions(standing), *notes]),
         counts,
         trial_values(search, search.best) if search.best else None,
         [trial_values(search, trial) for trial in search.front],
         rows,
         write_table(rows, Path(out)) if out else None,
-        write_status_report(study.beside("-status.html"), study, search, counts, rows),
+        write_status_report(study.beside("-status.html"), study, standing, counts, rows, notes),
+        standing.expected,
     )
+
+
+def _notes_on(runs: list[Run]) -> list[str]:
+    notes = []
+    if any(run.is_outdated for run in runs):
+        notes.append("Outdated runs come from another solver, card or settings: they are listed, but not used.")
+    if any(run.is_computing for run in runs):
+        notes.append("Another command is at work. Runs count as pending until it has finished their computed stages.")
+    return notes
 
 
 def _loaded(source: Study | PathLike) -> tuple[Study, bool]:

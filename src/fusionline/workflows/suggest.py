@@ -15,7 +15,8 @@ from fusionline.search.campaign import MOST_SCREENED_IN_VAIN
 from fusionline.search.planner import NEGLIGIBLE, Planner
 from fusionline.search.problem import Request, Trials
 from fusionline.search.space import Space
-from fusionline.study.lab import Run, ledger_runs, manual_screens, sheet_of, trials_of
+from fusionline.study.campaigns.export import sheet_of
+from fusionline.study.lab import Run, edit_notes, ledger_runs, manual_screens, trials_of
 from fusionline.study.ledger import ENDING, Entry, Ledger, Measurement, open_ledger
 from fusionline.study.runner import Runner, open_runner
 from fusionline.study.searching import answer, costs, problem_of
@@ -49,6 +50,8 @@ def suggest(
     if out:
         require_replaceable(study, Path(out))
     with open_ledger(study.beside(ENDING)) as ledger, open_runner(study, workers, progress) as runner:
+        for note in edit_notes(study, ledger):
+            warn(note)
         names = _choose(planner, runner, ledger, count, progress)
         if len(names) < count:
             warn(f"only {len(names)} untried points were found that meet the constraints and the computed limits.")
