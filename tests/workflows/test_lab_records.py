@@ -113,7 +113,9 @@ def test_a_name_that_a_spreadsheet_has_changed_is_the_same_run(study, enter, typ
 
 def test_names_that_only_look_alike_stay_apart(study, enter):
     enter("1.1,90,50,+X,510,310,,")
-    enter("1.10,90,50,+X,520,315,,")
+    with pytest.raises(fl.InputError, match="put a letter"):
+        enter("1.10,90,50,+X,520,315,,")
+    enter("1.1,90,50,+X,510,310,,", "1.10,90,50,+X,520,315,,")
     assert enter("1.1,90,50,+X,520,315,,", "1.1,90,50,+X,510,310,,").unchanged == 2
     assert listed(study, "run_id", "uts_MPa") == [["1.1", 510], ["1.10", 520]]
 
@@ -157,15 +159,16 @@ def test_a_window_leaves_out_a_setting_where_one_replicate_does_not_pass(study, 
     assert abs(found.recommended["amps_A"] - 100) > 12 or abs(found.recommended["preheat_C"] - 110) > 22
 
 
-def test_a_lucky_reading_is_not_the_best_run(study):
+@pytest.mark.parametrize("count", [41, 601])
+def test_a_lucky_reading_is_not_the_best_run(study, count):
     rng = np.random.default_rng(0)
-    rows = pd.DataFrame({"amps_A": np.linspace(50, 150, 41), "preheat_C": 100, "side": "+X", "peak_HV": 300})
+    rows = pd.DataFrame({"amps_A": np.linspace(50, 150, count), "preheat_C": 100, "side": "+X", "peak_HV": 300})
     rows["uts_MPa"] = 400 + rows["amps_A"] + rng.normal(0, 12, len(rows))
-    rows.loc[20, "uts_MPa"] = 580
+    rows.loc[count // 2, "uts_MPa"] = 590
     fl.record(study, rows)
     found = fl.status(study)
     assert found.best["amps_A"] >= 140 and found.expected["uts_MPa"] == pytest.approx(550, abs=12)
-    assert "580 MPa was probably lucky" in found.summary
+    assert "590 MPa was probably lucky" in found.summary
 
 
 THREE = (",90,30,+X,420,395,,", ",90,180,+X,690,310,,", ",130,180,-X,570,310,,")

@@ -42,7 +42,8 @@ class Laboratory:
         if self.own_names:
             name = self.own_names.pop(self.rng.randrange(len(self.own_names)))
             self.pieces.append({"run_id": name, "gap": self.gap(), "side": "-X", "load": next(self.values)})
-            self.record(self.pieces[-1:])
+            self.old_sheets.append([dict(self.pieces[-1])])
+            fl.record(self.study, pd.DataFrame(self.pieces[-1:]))
 
     def measure_or_correct(self):
         piece = self.rng.choice(self.pieces)
@@ -95,15 +96,14 @@ class Laboratory:
 
     def record(self, rows):
         self.old_sheets.append([dict(row) for row in rows])
-        fl.record(self.study, self.saved(rows, is_first_time=True))
+        fl.record(self.study, self.saved(rows))
 
-    def saved(self, rows, is_first_time=False):
+    def saved(self, rows):
         frame = pd.DataFrame(self.rng.sample(rows, len(rows)), columns=["run_id", *CELLS, "note"])
         if self.rng.random() < 0.5:
             frame["gap"] = frame["gap"].round(self.rng.choice([4, 9]))
             frame["side"] = frame["side"].replace({"01": "1", "-X": "'-X"})
-            if not is_first_time:
-                frame["run_id"] = frame["run_id"].replace(AS_EXCEL_SAVES)
+            frame["run_id"] = frame["run_id"].replace(AS_EXCEL_SAVES)
         form = self.rng.choice(["frame", "csv", "semicolons", "xlsx"])
         if form == "frame":
             return frame

@@ -5,6 +5,7 @@ import warnings
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from functools import cached_property
 
 import pandas as pd
@@ -97,9 +98,12 @@ class _Form:
 
     def require_columns(self, table: Table, used: set[str]) -> None:
         outputs, others = entered_outputs(self.study), table.frame.columns.difference([*used])
-        if not self.results:
-            hint = did_you_mean(outputs[0], others) if len(others) else "Add it."
-            raise InputError(f"{table.source}: there is no column '{outputs[0]}'. {hint}")
+        for name in outputs:
+            # A result that goes unread may be the one that breaks a limit, so even a loose likeness is refused.
+            has_look_alike = get_close_matches(name.casefold(), [column.casefold() for column in others])
+            if name not in self.results and (has_look_alike or not self.results):
+                hint = did_you_mean(name, others) if len(others) else "Add it."
+                raise InputError(f"{table.source}: there is no column '{name}'. {hint}")
         found = self.settings | self.results | self.words
         lacking = [name for name in (*self.study.file.variables, *outputs, *_HEADINGS) if name not in found]
         require_no_near_miss(table, used, lacking)

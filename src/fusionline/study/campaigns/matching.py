@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 from scipy.spatial import KDTree
 
+from fusionline.core.arrays import FloatArray
 from fusionline.core.errors import InputError
 from fusionline.search.space import Value
 from fusionline.study.campaigns.comparing import NEAR, Comparison, compare, is_shown_rounded
@@ -95,6 +96,7 @@ class Matcher:
                 found[at] = match
                 taken.add(match.place)
         for at, match in found.items():
+            _require_clear_name(rows[at], match)
             _require_no_rival(rows[at], match, [each for each in options[at] if each.place not in taken])
         return found
 
@@ -157,7 +159,7 @@ class Matcher:
         }
         return [*inputs], KDTree(self._unit([*inputs.values()]))
 
-    def _unit(self, settings: list[Mapping[str, Value]]) -> np.ndarray:
+    def _unit(self, settings: list[Mapping[str, Value]]) -> FloatArray:
         """Ranges run from 0 to 1, and choices lie a whole step apart."""
         space = self._study.space
         points = np.array([space.point(each) for each in settings]).reshape(len(settings), len(self._variables))
@@ -173,7 +175,16 @@ def _is_respelt(row: Row, comparison: Comparison) -> bool:
     """Whether a run is this row's, given that a spreadsheet could have turned one's name into the other's."""
     if comparison.repeats_results:
         return len(comparison.settings.changed) <= 1
-    return not comparison.settings.changed and not (comparison.results.changed and _PADDED_DECIMAL.fullmatch(row.name))
+    return not comparison.settings.changed
+
+
+def _require_clear_name(row: Row, match: Match) -> None:
+    """1.10 may be the run 1.1 as it was first typed, or the tenth of its replicates."""
+    if row.name != match.place.name and _PADDED_DECIMAL.fullmatch(row.name) and match.comparison.results.changed:
+        raise InputError(
+            f"{row.where}: a spreadsheet reads the {NAME} '{row.name}' as '{match.place.name}', which has other results. "
+            f"To correct that run, write '{match.place.name}'. If this is another, put a letter in its {NAME}."
+        )
 
 
 def _require_no_rival(row: Row, match: Match, unclaimed: list[Match]) -> None:
