@@ -1,4 +1,5 @@
 import json
+import os
 import socket
 import subprocess
 import sys
@@ -35,12 +36,13 @@ asyncio.run(serve(*sys.argv[1:]))
 
 
 @pytest.fixture
-def cluster(tmp_path):
-    """A scheduler and two workers, each a process of its own."""
+def cluster(tmp_path, request):
+    """A scheduler and, by default, two workers, each a process of its own."""
     file = tmp_path / "scheduler.json"
+    strict = os.environ | {"DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES": "0"}  # it blames runs at the first death
     processes = [
-        subprocess.Popen([sys.executable, "-c", SERVER, kind, file], stdout=subprocess.PIPE)
-        for kind in ("scheduler", "worker", "worker")
+        subprocess.Popen([sys.executable, "-c", SERVER, kind, file], stdout=subprocess.PIPE, env=strict)
+        for kind in ("scheduler", *["worker"] * getattr(request, "param", 2))
     ]
     try:
         assert all(process.stdout.readline() for process in processes)
@@ -73,6 +75,17 @@ def test_runs_survive_the_loss_of_a_worker_and_are_kept_without_the_scheduler(cl
             runner.run(points)
     with open_runner(study) as runner:
         assert 18 <= sum("y" in chain.outputs for chain in runner.run(points, stored_only=True)) < 40
+
+
+@pytest.mark.parametrize("cluster", [3], indirect=True)
+def test_only_the_run_that_kills_workers_is_stored_as_crashed(cluster, write):
+    write("f.py", "import os, time\ndef f(x):\n    time.sleep(0.3)\n    return x or os._exit(1)")
+    stage = '[[stages]]\nname = "f"\nfunction = "f.py:f"\noutputs = ["y"]'
+    study = fl.Study.load(write("s.toml", f"[variables]\nx = {{ low = 0, high = 99 }}\n{stage}"))
+    with open_runner(study, scheduler=cluster.address) as runner:
+        killer, *healthy = runner.run([{"x": x} for x in range(8)])
+    assert killer.problems == {"f": "its process crashed"}
+    assert [chain.outputs for chain in healthy] == [{"y": x} for x in range(1, 8)]
 
 
 def test_a_program_ends_when_its_client_is_killed(cluster, write):

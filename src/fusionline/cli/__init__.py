@@ -4,4 +4,5 @@ from fusionline.cli.app import app
 
 
 def main() -> None:
-    app(prog_name="fusionline")
+    # On Windows, Typer would take `welds[1].csv` for a pattern, and read `welds1.csv`.
+    app(prog_name="fusionline", windows_expand_args=False)

@@ -85,13 +85,18 @@ def verb(as_json: bool) -> Iterator[Console]:
     except InputError as error:
         raise console.fail(f"Error: {error}", BAD_INPUT) from None
     except OSError as error:
-        raise console.fail(
-            f"Error: {error.filename2 or error.filename or 'a file'}: {error.strerror or error}.", BAD_INPUT
-        ) from None
+        raise console.fail(f"Error: {_file_problem(error)}", BAD_INPUT) from None
     except KeyboardInterrupt:
         raise console.fail("Stopped. Finished runs are kept: give the same command to carry on.", INTERRUPTED) from None
     finally:
         log.handlers = []
+
+
+def _file_problem(error: OSError) -> str:
+    problem = f"{error.filename2 or error.filename or 'a file'}: {str(error.strerror or error).rstrip('.')}."
+    if isinstance(error, PermissionError) and sys.platform == "win32":
+        return f"{problem} If it is open in Excel or another program, close it there and give the command again."
+    return problem
 
 
 def columns(rows: Iterable[Sequence[object]]) -> str:

@@ -1,7 +1,8 @@
 """Frozen specifications, and messages that name the file, the key and the fix."""
 
+import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,6 +11,10 @@ from pydantic_core import ErrorDetails
 
 from fusionline.core.errors import InputError, did_you_mean
 from fusionline.core.files import existing_file, read_text
+
+_BACKSLASH_HINT = r"Put a Windows path or a pattern in single quotes, as in 'C:\SIMULIA', so that its backslashes stay."
+_BAD_ESCAPE = re.compile(r"Unescaped '\\'|Invalid hex value|Escaped character")  # tomllib's words
+_ESCAPED_PATH = re.compile(r"[A-Za-z]:[\b\t\n\f\r]\S")  # "C:\temp" is valid TOML, but holds a tab
 
 
 class Spec(BaseModel):
@@ -52,8 +57,19 @@ def read_toml(path: Path, newest_version: int) -> dict[str, Any]:
     try:
         data = tomllib.loads(read_text(existing_file(path)))
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path}: this is not valid TOML: {error}.") from None
+        problem = f"{path}: this is not valid TOML: {error}."
+        raise InputError(f"{problem} {_BACKSLASH_HINT}" if _BAD_ESCAPE.match(str(error)) else problem) from None
+    for text in filter(_ESCAPED_PATH.match, _texts_in(data)):
+        raise InputError(f"{path}: in {text!r}, a backslash was read as a control character. {_BACKSLASH_HINT}")
     return without_version(data, newest_version, path)
+
+
+def _texts_in(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _texts_in(item)
 
 
 def without_version(data: dict[str, Any], newest_version: int, path: Path) -> dict[str, Any]:

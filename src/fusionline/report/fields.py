@@ -2,7 +2,7 @@
 
 from pathlib import Path
 from typing import Any
-from xml.sax.saxutils import quoteattr
+from xml.sax.saxutils import escape
 
 import numpy as np
 import pandas as pd
@@ -41,7 +41,7 @@ def write_part_fields(part: Part, results: pd.DataFrame, path: Path) -> Path:
 
     numbers = part.table.frame.drop(columns=part.axes).select_dtypes(["number", "bool"])
     columns = {**numbers, **results.select_dtypes("number"), "status": results["status"].cat.codes}
-    data = {quoteattr(str(name))[1:-1]: each.to_numpy(np.float32) for name, each in columns.items()}
+    data = {_as_attribute(str(name)): each.to_numpy(np.float32) for name, each in columns.items()}
     data["chance_short" + "_uncalibrated" * ("uncalibrated" in results["chance_is"].cat.categories)] = data.pop(
         "chance_short"
     )
@@ -54,6 +54,11 @@ def write_part_fields(part: Part, results: pd.DataFrame, path: Path) -> Path:
     else:
         mesh = meshio.Mesh(part.mesh.points, part.mesh.cells, data)
     return _save(mesh, path)
+
+
+def _as_attribute(name: str) -> str:
+    """meshio escapes nothing, and writes in the locale's encoding though XML is UTF-8. ASCII suits both."""
+    return escape(name, {'"': "&quot;"}).encode("ascii", "xmlcharrefreplace").decode()
 
 
 def quads_of(numbers: IntArray) -> IntArray:

@@ -1,22 +1,23 @@
 """Spread a stage's runs over the workers of a Dask scheduler."""
 
 import uuid
+from collections import deque
 from collections.abc import Iterator, Mapping
 from concurrent.futures import CancelledError
 from functools import partial
-from itertools import islice
+from queue import Empty, SimpleQueue
 
-from distributed import Client, KilledWorker, as_completed, get_worker
+from distributed import Client, Future, KilledWorker, get_worker
 from distributed.client import ClosedClientError
 
 from fusionline.core.errors import InputError, warn
 from fusionline.core.threads import one_blas_thread
-from fusionline.study.processes import is_abandoned
+from fusionline.study.processes import POLL_S, is_abandoned
 from fusionline.study.solver import CRASHED, Arguments, Timed
 from fusionline.study.stage import Stage
 
 CONNECT_S = 3
-MOST_SUBMITTED = 2000  # more than a cluster has workers, and few enough for its scheduler
+RUNS_PER_THREAD = 2
 
 
 class Cluster:
@@ -44,24 +45,44 @@ class Cluster:
             ) from None
 
     def _run(self, stage: Stage, jobs: Mapping[str, Arguments]) -> Iterator[tuple[str, Timed]]:
-        waiting, keys = iter(jobs), {}
-        finishing = as_completed(loop=self._client.loop)
+        """Dask blames a worker's death on every run that it held, so those run again alone before one is stored."""
+        suspects = []
+        for key, timed in self._side_by_side(stage, jobs):
+            if timed is None:
+                suspects.append(key)
+            else:
+                yield key, timed
+        for suspect in suspects:
+            for key, timed in self._side_by_side(stage, {suspect: jobs[suspect]}):
+                yield key, timed or CRASHED
 
-        def submit(count: int) -> None:
-            for key in islice(waiting, count):
-                task = f"fusionline-{uuid.uuid4().hex}"
-                keys[task] = key
-                # Bound, since Dask would search plain arguments for tasks of its own.
-                finishing.add(self._client.submit(partial(_on_worker, task, stage, jobs[key]), key=task))
-
-        submit(MOST_SUBMITTED)
-        for future in finishing:
+    def _side_by_side(self, stage: Stage, jobs: Mapping[str, Arguments]) -> Iterator[tuple[str, Timed | None]]:
+        """None stands for a run that Dask gave up, since its workers kept dying."""
+        waiting = deque(jobs)
+        in_flight: dict[Future, str] = {}
+        finished = SimpleQueue[Future]()
+        while waiting or in_flight:
+            # A short queue keeps the workers busy, and leaves few suspects. Workers may join at any time.
+            room = RUNS_PER_THREAD * max(1, sum(self._client.nthreads().values())) if waiting else 0
+            while waiting and len(in_flight) < room:
+                future = self._submit(stage, jobs[waiting[0]])
+                in_flight[future] = waiting.popleft()
+                future.add_done_callback(finished.put)
+            try:
+                future = finished.get(timeout=POLL_S)
+            except Empty:
+                continue
             try:
                 timed = future.result()
             except KilledWorker:
-                timed = CRASHED
-            yield keys.pop(future.key), timed
-            submit(1)
+                timed = None
+            yield in_flight.pop(future), timed
+
+    def _submit(self, stage: Stage, arguments: Arguments) -> Future:
+        task = f"fusionline-{uuid.uuid4().hex}"
+        # Bound, since Dask would search plain arguments for tasks of its own.
+        future: Future = self._client.submit(partial(_on_worker, task, stage, arguments), key=task)
+        return future
 
     def close(self) -> None:
         self._client.close()

@@ -2,11 +2,13 @@
 
 import hashlib
 import json
+import locale
 import re
 import secrets
 import signal
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
@@ -14,12 +16,16 @@ from typing import Self
 from fusionline.core.errors import InputError, did_you_mean
 from fusionline.study import disk
 from fusionline.study.command_files import CommandFiles, name_within
-from fusionline.study.command_results import program_text, read_output
+from fusionline.study.command_results import read_output
 from fusionline.study.command_table import Reading
 from fusionline.study.command_template import filled, placeholder_names
 from fusionline.study.file import StageTable
 from fusionline.study.processes import is_abandoned, run_program
-from fusionline.study.solver import Arguments, CannotRun, Run, Unchecked
+from fusionline.study.solver import Arguments, CannotRun, FileUse, Run
+from fusionline.study.solvers.file_use import Touches, UsersCode
+from fusionline.study.solvers.outside_files import outside_files
+from fusionline.study.solvers.programs import command_line, find_program, is_batch_file, solvers_among
+from fusionline.study.solvers.sources import files_named
 
 RUNS_FOLDER, INPUTS, OUTPUT_LOG, ERROR_LOG = "runs", "run.inputs.json", "run.stdout.log", "run.stderr.log"
 LOG_TAIL_BYTES = 4096
@@ -27,7 +33,7 @@ _SPECIAL_IN_BATCH_FILES = re.compile(r'[&|<>^%!"\r\n]')
 
 
 @dataclass(frozen=True)
-class CommandSolver(Unchecked):
+class CommandSolver(UsersCode):
     """Each attempt has a new folder, so whatever is read there was written by that attempt."""
 
     words: Sequence[str]
@@ -39,6 +45,7 @@ class CommandSolver(Unchecked):
     version: str
     accepts: Sequence[str]
     requires: Sequence[str]
+    outside: frozenset[Path]  # what its scripts and templates use where it lies, without a copy
     artefacts: Mapping[str, Sequence[str]] = field(default_factory=dict)
     is_quick: bool = False
 
@@ -65,11 +72,38 @@ class CommandSolver(Unchecked):
             version=hashlib.sha256(recipe.encode()).hexdigest(),
             accepts=[*dict.fromkeys([*names, *(table.inputs or ())])],
             requires=names,
+            outside=outside_files(table.command, files),
         )
 
     @property
     def outputs(self) -> Sequence[str]:
         return [*self.readings]
+
+    @property
+    def home(self) -> Path:
+        return self.files.home
+
+    def likely_files(self, settings: Arguments) -> set[Path]:
+        programs = (find_program(word, self.home) for word in solvers_among(self._programs()))
+        return {*self.outside, *self._given_files(settings), *filter(None, programs)}
+
+    @contextmanager
+    def noting_files(self, arguments: Arguments) -> Iterator[FileUse]:
+        use, touches = FileUse(programs=self._programs()), Touches(self.home)
+        touches.may_read([*self.outside, *self._given_files(arguments)])
+        yield use
+        touches.add_to(use)
+
+    def _programs(self) -> set[str]:
+        """The first word, and the solver that a launcher starts, as in `mpirun ccx` or `sh -c "ccx job"`."""
+        later = {each for word in self.words[1:] for each in (word, *word.split()[:1]) if "{{" not in each}
+        later -= {*self.files.digests, *self.files.templates}
+        return {self.words[0], *(word for word in later if find_program(word, self.home))}
+
+    def _given_files(self, arguments: Arguments) -> set[Path]:
+        """Those that a setting or a variable names by their full path."""
+        paths = (Path(value) for value in arguments.values() if isinstance(value, str))
+        return files_named([str(path) for path in paths if path.is_absolute()], self.home)
 
     def check(self, arguments: Arguments) -> None:
         if all(name in arguments for name in self.requires):
@@ -104,15 +138,15 @@ class CommandSolver(Unchecked):
             raise disk.disk_full(folder)
         return Run(run.outputs, problem=f"{run.problem}. Its logs are in {folder.relative_to(self.files.home)}")
 
-    def _command_line(self, folder: Path, arguments: Arguments) -> list[str]:
+    def _command_line(self, folder: Path, arguments: Arguments) -> str | Sequence[str]:
         program = self.files.program(self.words[0], folder)
-        words = [filled(self.files.located(word), arguments) for word in self.words[1:]]
-        if program.lower().endswith((".bat", ".cmd")) and any(map(_SPECIAL_IN_BATCH_FILES.search, words)):
+        texts = (filled(word, arguments) for word in self.words[1:])
+        if is_batch_file(program) and any(map(_SPECIAL_IN_BATCH_FILES.search, texts)):
             raise CannotRun(
                 f"{self.words[0]} is a batch file, and Windows would read & | < > ^ % ! or a quote in its arguments "
                 "as code. Pass such text in a template."
             )
-        return [program, *words]
+        return command_line([program, *(filled(self.files.located(word), arguments) for word in self.words[1:])])
 
     def _ending(self, code: int | None, folder: Path) -> str:
         if code is None:
@@ -134,4 +168,4 @@ class CommandSolver(Unchecked):
 def _tail(log: Path) -> str:
     with log.open("rb") as file:
         file.seek(max(0, log.stat().st_size - LOG_TAIL_BYTES))
-        return program_text(file.read())
+        return file.read().decode(locale.getencoding(), errors="replace")

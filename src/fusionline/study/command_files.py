@@ -1,7 +1,7 @@
 """The files that a command reads: found and fingerprinted once, then laid out afresh for each run."""
 
-import hashlib
 import shutil
+import sys
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,8 +12,10 @@ from fusionline.core.errors import InputError
 from fusionline.core.files import existing_file
 from fusionline.study.command_table import CommandKeys
 from fusionline.study.command_template import filled
-from fusionline.study.function import local_sources
 from fusionline.study.solver import Arguments, CannotRun, edited_meanwhile
+from fusionline.study.solvers.digests import digest_of
+from fusionline.study.solvers.programs import find_program
+from fusionline.study.solvers.sources import local_sources
 
 SCRIPT_ENDINGS = (".bat", ".cmd", ".jl", ".js", ".m", ".pl", ".ps1", ".py", ".r", ".sh", ".tcl")
 
@@ -43,11 +45,11 @@ class CommandFiles:
         named = [{*_named_by(word, home)} for word in keys.command]
         watched = listed.union(*named).difference(templates, results)
         copied = [*filter(_is_within, watched & listed.union(*named[1:]))]  # the program runs from where it is
-        return cls(home, templates, {name: _digest(home / name) for name in watched}, copied)
+        return cls(home, templates, {name: digest_of(home / name) for name in watched}, copied)
 
     def lay_out(self, folder: Path, values: Arguments) -> None:
         for name, digest in self.digests.items():
-            if not (self.home / name).is_file() or _digest(self.home / name) != digest:
+            if digest_of(self.home / name) != digest:
                 raise edited_meanwhile(self.home / name)
         for name in (*self.copied, *self.templates):
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -60,16 +62,19 @@ class CommandFiles:
 
     def program(self, word: str, folder: Path) -> str:
         """Its full path. One that belongs to the study runs from `folder`, where it may have been filled in."""
-        if Path(word).as_posix() in self.templates:
-            found = shutil.which(folder / word)
-        else:
-            found = shutil.which(self.home / word) or (None if Path(word).parent.name else shutil.which(word))
+        found = find_program(word, self.home)
+        if found is None and sys.platform == "win32" and (self.home / word).is_file():
+            raise CannotRun(
+                f"Windows cannot start '{word}' by itself. Put the program that runs it first, as in "
+                '["python", "model.py"].'
+            )
         if found is None:
             raise CannotRun(
                 f"the program '{word}' is not on the PATH or beside the study, or may not be executed. Install it, "
                 "or give its full path."
             )
-        return str(Path(found).absolute())
+        name = _relative(found, self.home)
+        return str(folder / name if name in self.templates else found)
 
     def located(self, word: str) -> str:
         """A file above the study's folder is not copied, so the program needs its full path."""
@@ -105,7 +110,7 @@ def _path_in(word: str) -> str:
 def _named_by(word: str, home: Path) -> Iterator[str]:
     """The file that `word` or `--option=word` names, and the neighbours that a Python script imports.
 
-    A full path counts only if it is a script's, since it may be that of a log that every run adds to.
+    A full path counts only if it is a script's. Others may be logs, so they are watched only if a run leaves them alone.
     """
     with suppress(OSError, ValueError, SyntaxError):  # most words are not paths, and some scripts are Python 2
         name = Path(_path_in(word))
@@ -120,8 +125,3 @@ def _decoded(data: bytes) -> tuple[str, str]:
     """So that every byte outside a placeholder comes back as it was, in any code page."""
     encoding = {b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}.get(data[:2], "utf-8")
     return data.decode(encoding, "surrogateescape"), encoding
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from fusionline.core.errors import InputError, InputWarning
+from fusionline.core.files import read_text
 from fusionline.study.command_table import Reading
 
 TABLE_ENDINGS = (".csv", ".tsv", ".xlsx")
@@ -29,7 +30,7 @@ def read_output(name: str, reading: Reading, path: Path) -> float:
     if not path.is_file():
         raise InputError("the program did not write it")
     if reading.pattern is not None:
-        found = re.findall(reading.pattern, program_text(path.read_bytes()), re.MULTILINE)
+        found = re.findall(reading.pattern, _program_text(path), re.MULTILINE)
     elif reading.column is not None or (reading.key is None and path.suffix.lower() in TABLE_ENDINGS):
         found = _column(path, reading.column or name)
     else:
@@ -41,10 +42,12 @@ def read_output(name: str, reading: Reading, path: Path) -> float:
     return _TAKE[reading.take]([*map(_number, found)])
 
 
-def program_text(data: bytes) -> str:
-    """Logs mix encodings, and a stray byte must not hide the numbers."""
-    encoding = "utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
-    return data.decode(encoding, errors="replace").replace("\r\n", "\n")
+def _program_text(path: Path) -> str:
+    try:
+        with warnings.catch_warnings(action="ignore", category=InputWarning):
+            return read_text(path).replace("\r\n", "\n")
+    except InputError:  # a log may hold stray bytes, which must not hide its numbers
+        return path.read_text(encoding="locale", errors="replace")
 
 
 def _column(path: Path, name: str) -> list[Any]:
@@ -58,7 +61,7 @@ def _column(path: Path, name: str) -> list[Any]:
 def _json_values(path: Path, key: str) -> list[Any]:
     """`key` may lead into the document, as in 'steps.0.stress'."""
     try:
-        value = json.loads(program_text(path.read_bytes()))
+        value = json.loads(_program_text(path))
     except ValueError as error:
         raise InputError(f"it is not JSON ({error}), and the output has no pattern or column") from None
     try:

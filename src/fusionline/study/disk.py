@@ -1,13 +1,20 @@
 """Tell a full disk from a failed run."""
 
 import errno
-import os
 import tempfile
 from pathlib import Path
 
 from fusionline.study.solver import CannotRun
 
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+# In the words of Linux, macOS and Windows. Not os.strerror's: on Windows that calls a quota an "Unknown error".
+_FULL_DISK_MESSAGES = (
+    "No space left on device",
+    "Disk quota exceeded",
+    "Disc quota exceeded",
+    "File too large",
+    "There is not enough space on the disk",
+)
 PROBE_BYTES = 2**16
 
 
@@ -19,7 +26,7 @@ def disk_full(place: object) -> CannotRun:
 
 
 def mentions_full_disk(log: str) -> bool:
-    return any(os.strerror(code) in log for code in NO_ROOM)
+    return any(message in log for message in _FULL_DISK_MESSAGES)
 
 
 def probe(folder: Path) -> None:

@@ -3,12 +3,12 @@
 import os
 import signal
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 
 from loky import ProcessPoolExecutor, cpu_count
 
-from fusionline.study.processes import end_with
+from fusionline.study.processes import POLL_S, end_with
 from fusionline.study.solver import CRASHED, Arguments, Timed
 from fusionline.study.stage import Stage
 
@@ -41,7 +41,7 @@ class Pool:
                     while waiting and len(in_flight) < 2 * self._workers:
                         future = self._started().submit(stage.timed, jobs[waiting[0]])
                         in_flight[future] = waiting.popleft()
-                    for future in wait(in_flight, return_when=FIRST_COMPLETED).done:
+                    for future in _first_finished(in_flight):
                         yield in_flight[future], future.result()
                         del in_flight[future]
             except BrokenExecutor:
@@ -51,11 +51,11 @@ class Pool:
     def _run_alone(self, stage: Stage, arguments: Arguments) -> Timed:
         """This tells the run that killed its worker from the bystanders."""
         try:
-            timed: Timed = self._started().submit(stage.timed, arguments).result()
+            (future,) = _first_finished([self._started().submit(stage.timed, arguments)])
+            return future.result()
         except BrokenExecutor:
             self.close()
             return CRASHED
-        return timed
 
     def _started(self) -> ProcessPoolExecutor:
         if self._executor is None:
@@ -68,6 +68,13 @@ class Pool:
         if self._executor is not None:
             self._executor.shutdown(kill_workers=True)
             self._executor = None
+
+
+def _first_finished(futures: Collection[Future[Timed]]) -> set[Future[Timed]]:
+    """On Windows, Ctrl-C cannot interrupt a wait that has no timeout."""
+    while not (finished := wait(futures, POLL_S, FIRST_COMPLETED).done):
+        pass
+    return finished
 
 
 def _serve(parent_id: int) -> None:

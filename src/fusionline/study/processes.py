@@ -17,12 +17,15 @@ import psutil
 
 POLL_S = 0.25
 
+# Ctrl-C is for us alone: a program that it reached would look like a failed run. Elsewhere a new session does this.
+_OWN_GROUP: int = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
+
 # A worker that outlives its client sets this, to say when nobody waits for the result any more.
 is_abandoned: ContextVar[Callable[[], bool]] = ContextVar("is_abandoned", default=lambda: False)
 
 
 def run_program(
-    words: Sequence[str], folder: Path, output: IO[bytes], errors: IO[bytes], time_limit_s: float | None
+    words: str | Sequence[str], folder: Path, output: IO[bytes], errors: IO[bytes], time_limit_s: float | None
 ) -> int | None:
     """Its exit code, or None if it was stopped. However this process ends, the program and its children end too."""
     deadline = time.monotonic() + (time_limit_s or math.inf)
@@ -34,9 +37,18 @@ def run_program(
         stdout=quiet,
         stderr=quiet,
         start_new_session=True,
+        creationflags=_OWN_GROUP,
     ) as watchdog:
         assert watchdog.stdin is not None
-        program = subprocess.Popen(words, cwd=folder, stdin=quiet, stdout=output, stderr=errors, start_new_session=True)
+        program = subprocess.Popen(
+            words,
+            cwd=folder,
+            stdin=quiet,
+            stdout=output,
+            stderr=errors,
+            start_new_session=True,
+            creationflags=_OWN_GROUP,
+        )
         try:
             watchdog.stdin.write(b"%d" % program.pid)
             while (left_s := deadline - time.monotonic()) > 0 and not is_abandoned.get()():

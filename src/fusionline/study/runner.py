@@ -11,10 +11,11 @@ from fusionline.core.progress import Progress, silent
 from fusionline.core.threads import one_blas_thread
 from fusionline.search.goals import Limit
 from fusionline.study.execution.earlier import EarlierRuns, why_outdated
+from fusionline.study.execution.watch import Watch
 from fusionline.study.pool import Pool
-from fusionline.study.solver import Arguments, Review, Run, Solver, Timed
+from fusionline.study.solver import Arguments, FileUse, Review, Run, Solver, Timed
 from fusionline.study.stage import Stage
-from fusionline.study.store import RunStore
+from fusionline.study.store import ENDING, RunStore
 
 if TYPE_CHECKING:  # loading a study may run it, to check its calibration
     from fusionline.study.study import Study
@@ -74,6 +75,8 @@ class Runner:
         self.study, self._store, self._workers, self._progress = study, store, workers, progress
         self._retried = retried
         self._problems: dict[str, dict[str, str | None]] = {stage.name: {} for stage in study.stages}
+        self._watches = {stage.name: Watch(stage, store) for stage in study.stages}
+        self._stages = [watch.stage for watch in self._watches.values()]
         self.computed = Counter[str]()
 
     def for_study(self, study: "Study") -> "Runner":
@@ -111,7 +114,7 @@ class Runner:
         chains = [ChainRun(point, dict(outputs)) for point, outputs in zip(points, measured, strict=True)]
         if remember and not stored_only:
             self._store.remember(points)
-        for stage in self.study.stages:
+        for stage in self._stages:
             if not stage.is_manual and (only is None or stage.name in only):
                 self._run_stage(stage, chains, f"{label}: {stage.name}" if label else stage.name, stored_only)
         return chains
@@ -119,7 +122,7 @@ class Runner:
     def as_stored(self, points: Sequence[Mapping[str, Any]], oldest: bool = False) -> list[ChainRun]:
         """The newest or oldest results that the store has for the points, from any solver, card and settings."""
         chains = [ChainRun(point) for point in points]
-        for stage in self.study.stages:
+        for stage in self._stages:
             earlier = EarlierRuns(self._store, stage)
             for chain in chains:
                 values = chain.values_for(stage, self.study.file.variables)
@@ -162,6 +165,7 @@ class Runner:
 
     def _keep(self, key: str, stage: Stage, chain: ChainRun, timed: Timed) -> None:
         values = chain.values_for(stage, self.study.file.variables) or {}
+        self._watches[stage.name].learn(timed[0].files or FileUse())
         self._store.put(key, stage.name, stage.recorded(values), *timed)
         self.computed[stage.name] += 1
         if self._retried is not None:
@@ -198,7 +202,7 @@ def open_runner(
     """Runs go to `workers` local processes, or to the Dask `scheduler` at that address."""
     with (
         closing(Pool(workers) if scheduler is None else _cluster(scheduler)) as pool,
-        closing(RunStore(study.beside(".runs.sqlite"))) as store,
+        closing(RunStore(study.beside(ENDING))) as store,
         one_blas_thread(),
     ):
         yield Runner(study, store, pool, progress, set() if retry_failed else None)

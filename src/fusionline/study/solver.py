@@ -10,6 +10,22 @@ from fusionline.search.goals import Limit
 Arguments = Mapping[str, Any]
 
 
+@dataclass
+class FileUse:
+    """What a run of a user's code did with files. Their names start from the study's folder, or are full paths."""
+
+    read: dict[str, str] = field(default_factory=dict)  # with the digest of each
+    written: set[str] = field(default_factory=set)
+    changed: set[str] = field(default_factory=set)  # during the run, by a program that it started or by somebody else
+    programs: set[str] = field(default_factory=set)  # as they were called
+
+    def include(self, other: "FileUse") -> None:
+        self.read |= other.read
+        self.written |= other.written
+        self.changed |= other.changed
+        self.programs |= other.programs
+
+
 @dataclass(frozen=True)
 class Run:
     """One evaluation of one stage. With a `problem`, some or all of its outputs are missing."""
@@ -19,6 +35,7 @@ class Run:
     problem: str | None = None
     # Why each of these outputs or artefacts is missing. That is a problem only in a study that needs it.
     not_assessed: dict[str, str] = field(default_factory=dict)
+    files: FileUse | None = field(default=None, compare=False)  # only of a user's code that has just run
 
 
 @dataclass(frozen=True)
@@ -39,7 +56,8 @@ class CannotRun(InputError):
 
 def edited_meanwhile(path: object) -> CannotRun:
     return CannotRun(
-        f"{path} has changed since the study was loaded, or a worker cannot see it. Give the command again."
+        f"{path} has changed since the study was loaded, or a worker cannot see it. Load the study, or give the "
+        "command, again."
     )
 
 

@@ -5,7 +5,7 @@ import json
 import math
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -15,6 +15,7 @@ from fusionline.core.errors import InputError
 from fusionline.study.disk import NO_ROOM, disk_full
 from fusionline.study.execution.released import NAME_IN_KEYS
 from fusionline.study.solver import Arguments, CannotRun, Run, Solver, Timed
+from fusionline.study.solvers.file_use import UsersCode
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Stage:
     features: tuple[str, ...]  # what its surrogate reads
     settings: Mapping[str, Any]
     outputs: tuple[str, ...]  # its solver's, without any whose name the study uses for something of its own
+    changed_files: Mapping[str, str] = field(default_factory=dict)  # their digests; see `execution.watch`
 
     @property
     def products(self) -> tuple[str, ...]:
@@ -50,8 +52,13 @@ class Stage:
         return frozenset(self.solver.accepts).difference(self.products)
 
     def key(self, arguments: Arguments) -> str:
-        """Equal only for runs of the same code on the same numbers, cards and artefacts."""
+        """Equal only for runs of the same code on the same numbers, cards and artefacts.
+
+        To cover data files and programs too, take the stage from `execution.watch.current_stages`.
+        """
         version = self.solver.version
+        if self.changed_files:
+            version = key_of(version, self.changed_files)
         return key_of(NAME_IN_KEYS.get(version, version), self.solver.decisive(arguments))
 
     def recorded(self, values: Mapping[str, Any]) -> dict[str, Any]:
@@ -66,6 +73,13 @@ class Stage:
 
     def evaluate(self, arguments: Arguments) -> Run:
         """A failure is a run with a problem. Only `CannotRun` is raised."""
+        if not isinstance(self.solver, UsersCode):
+            return self._checked_run(arguments)
+        with self.solver.noting_files(arguments) as files:
+            run = self._checked_run(arguments)
+        return replace(run, files=files)
+
+    def _checked_run(self, arguments: Arguments) -> Run:
         try:
             run = self.solver(arguments)
             outputs = {name: float(value) for name, value in run.outputs.items() if math.isfinite(value)}

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +15,7 @@ from fusionline.study.disk import NO_ROOM, disk_full
 from fusionline.study.solver import Run, Timed
 from fusionline.study.stage import canonical_text
 
+ENDING = ".runs.sqlite"
 FORMAT_VERSION = 1
 WAIT_FOR_LOCK_S = 60
 WAIT_QUIETLY_S = 2
@@ -40,6 +41,8 @@ CREATE TABLE IF NOT EXISTS points (
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
+# Made when first needed, so that a store which lacks it can be read without a write.
+_FILES = "CREATE TABLE IF NOT EXISTS files (version TEXT, name TEXT, digest TEXT NOT NULL, PRIMARY KEY (version, name))"
 _PUT = """
 INSERT OR REPLACE INTO runs (key, stage, inputs, outputs, artefacts, problem, seconds)
 SELECT ?, ?, ?, ?, ?, ?, ? WHERE NOT EXISTS (SELECT 1 FROM runs WHERE key = ? AND problem IS NULL)
@@ -71,6 +74,7 @@ class RunStore:
 
     def _prepare(self) -> None:
         with self._explained("open"):
+            self._last_write_s = self._path.stat().st_mtime
             (version,) = self._database.execute("PRAGMA user_version").fetchone()
             if version > FORMAT_VERSION:
                 raise InputError(f"{self._path}: a newer fusionline wrote this run store. Upgrade fusionline.")
@@ -96,6 +100,33 @@ class RunStore:
             artefacts = run.artefacts | ({NOT_ASSESSED: run.not_assessed} if run.not_assessed else {})
             texts = map(_as_json, (inputs, run.outputs, artefacts))
             self._database.execute(_PUT, (key, stage, *texts, run.problem, seconds, key))
+
+    def last_finished_s(self, stage: str) -> float | None:
+        """The latest time, since the epoch, at which the stage's last run can have ended."""
+        with self._explained("read"):
+            query = "SELECT strftime('%s', max(finished)) FROM runs WHERE stage = ?"
+            (whole_s,) = self._database.execute(query, (stage,)).fetchone()
+        return None if whole_s is None else min(int(whole_s) + 1, self._last_write_s)
+
+    def first_digests(self, version: str) -> dict[str, str]:
+        """By name, each file that this version of a solver has read, as it was the first time."""
+        with self._explained("read"):
+            if not self._database.execute("PRAGMA table_info(files)").fetchall():
+                return {}
+            return dict(self._database.execute("SELECT name, digest FROM files WHERE version = ?", (version,)))
+
+    def keep_first_digests(
+        self, version: str, digests: Mapping[str, str], replacing: Collection[str]
+    ) -> dict[str, str]:
+        """Gives the digests that now stand for these names. An earlier one stays, unless it is among `replacing`."""
+        with self._explained("take the run"), self._database:
+            self._database.execute("BEGIN IMMEDIATE")
+            self._database.execute(_FILES)
+            for name, digest in digests.items():
+                conflict = "REPLACE" if name in replacing else "IGNORE"
+                self._database.execute(f"INSERT OR {conflict} INTO files VALUES (?, ?, ?)", (version, name, digest))
+            query = "SELECT digest FROM files WHERE version = ? AND name = ?"
+            return {name: self._database.execute(query, (version, name)).fetchone()[0] for name in digests}
 
     def remember(self, points: Iterable[Mapping[str, Any]]) -> None:
         rows = [(canonical_text(point), _as_json(dict(point))) for point in points]

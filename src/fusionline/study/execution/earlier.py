@@ -60,6 +60,7 @@ def why_outdated(stage: Stage, stored: StoredRun, values: Mapping[str, Any]) -> 
         for name in {**stored.inputs, **stage.settings}
         if name not in values and stored.inputs.get(name) != stage.settings.get(name)
     ]
+    changed += [f"{name} has changed" for name in sorted(stage.changed_files)]
     return f"stage '{stage.name}': {', '.join(changed) or 'an older solver or card'}"
 
 
