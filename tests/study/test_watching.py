@@ -15,7 +15,7 @@ from fusionline.study.execution.watch import current_stages
 from fusionline.study.runner import open_runner
 
 HEAD = "import os, sys, subprocess, functools, sqlite3\nfrom pathlib import Path\nHERE = Path(__file__).parent\n"
-STAGE = '[variables]\nx = { low = 0, high = 2 }\n[[stages]]\nname = "s"\noutputs = ["y"]\n'
+STAGE = 'goal.maximize = "y"\n[variables]\nx = { low = 0, high = 2 }\n[[stages]]\nname = "s"\noutputs = ["y"]\n'
 
 
 def put(path, text):
@@ -120,7 +120,7 @@ def test_a_file_that_appears_counts(tmp_path):
     "body",
     [
         "log = HERE / 'n.txt'; log.write_text(log.read_text() + '.')",
-        "subprocess.run([sys.executable, '-c', f'open(\"n.txt\", \"w\").write(\"{x}\")'], cwd=HERE); open(HERE / 'n.txt').read()",
+        "subprocess.run(f'echo {x} > n.txt', shell=True, cwd=HERE); (HERE / 'n.txt').read_text()",
         "db = sqlite3.connect(HERE / 'n.db'); db.execute(f'create table t{x} (a)'); db.close()",
         "import tempfile\n with tempfile.TemporaryDirectory() as d: Path(d, 'a').touch(); Path(d, 'a').read_text()",
     ],

@@ -59,8 +59,8 @@ class Cluster:
     def _side_by_side(self, stage: Stage, jobs: Mapping[str, Arguments]) -> Iterator[tuple[str, Timed | None]]:
         """None stands for a run that Dask gave up, since its workers kept dying."""
         waiting = deque(jobs)
-        in_flight: dict[Future, str] = {}
-        finished = SimpleQueue[Future]()
+        in_flight: dict[Future[Timed], str] = {}
+        finished = SimpleQueue["Future[Timed]"]()
         while waiting or in_flight:
             # A short queue keeps the workers busy, and leaves few suspects. Workers may join at any time.
             room = RUNS_PER_THREAD * max(1, sum(self._client.nthreads().values())) if waiting else 0
@@ -78,10 +78,10 @@ class Cluster:
                 timed = None
             yield in_flight.pop(future), timed
 
-    def _submit(self, stage: Stage, arguments: Arguments) -> Future:
+    def _submit(self, stage: Stage, arguments: Arguments) -> "Future[Timed]":
         task = f"fusionline-{uuid.uuid4().hex}"
         # Bound, since Dask would search plain arguments for tasks of its own.
-        future: Future = self._client.submit(partial(_on_worker, task, stage, arguments), key=task)
+        future: Future[Timed] = self._client.submit(partial(_on_worker, task, stage, arguments), key=task)
         return future
 
     def close(self) -> None:

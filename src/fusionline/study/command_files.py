@@ -110,7 +110,7 @@ def _path_in(word: str) -> str:
 def _named_by(word: str, home: Path) -> Iterator[str]:
     """The file that `word` or `--option=word` names, and the neighbours that a Python script imports.
 
-    A full path counts only if it is a script's. Others may be logs, so they are watched only if a run leaves them alone.
+    A full path counts only if it is a script's. Others may be logs: see `outside_files`.
     """
     with suppress(OSError, ValueError, SyntaxError):  # most words are not paths, and some scripts are Python 2
         name = Path(_path_in(word))

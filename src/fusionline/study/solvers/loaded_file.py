@@ -23,6 +23,7 @@ class LoadedFile:
         self._home = home
         self._modules = OwnModules(home, path.parent, neighbours)
         self._stamps: dict[str, Stamp | None] = {}
+        self._written: set[str] = set()
         self.use = FileUse()
         importlib.invalidate_caches()
         with self.running() as touches:
@@ -38,9 +39,10 @@ class LoadedFile:
             with self._modules.in_place(), redirect_stdout(sys.stderr), listening(touches):
                 yield touches
         finally:
-            self.use.changed.clear()
+            self.use = FileUse(read=self.use.read, programs=self.use.programs)
             touches.add_to(self.use)
-            for name in self.use.written & self.use.read.keys():
+            self._written |= self.use.written
+            for name in self._written.intersection(self.use.read):
                 del self.use.read[name]
             for name in self.use.read.keys() - self._stamps.keys():
                 self._stamps[name] = stamp_of(self._home / name)
