@@ -84,6 +84,8 @@ def verb(as_json: bool) -> Iterator[Console]:
             yield console
     except InputError as error:
         raise console.fail(f"Error: {error}", BAD_INPUT) from None
+    except BrokenPipeError:  # as after `| head`. Typer ends quietly.
+        raise
     except OSError as error:
         raise console.fail(f"Error: {_file_problem(error)}", BAD_INPUT) from None
     except KeyboardInterrupt:
