@@ -49,9 +49,9 @@ def bent_outline():
 
 @pytest.fixture(scope="session")
 def browser():
+    path = program("chromium", "chromium-browser", "google-chrome")
     from playwright.sync_api import sync_playwright
 
-    path = program("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
         quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
         yield playwright.chromium.launch(executable_path=path, args=quiet)

@@ -125,7 +125,7 @@ def small_disk():
 
 def test_a_store_that_cannot_grow_says_so_and_keeps_its_runs(toy_study, write, small_disk):
     table = write("rows.csv", "a,b,c\n" + "".join(f"{row / 200},0.5,0.5\n" for row in range(60)))
-    result = small_disk(36_000, "simulate", toy_study, "--table", table, "--workers", "1")
+    result = small_disk(44_200, "simulate", toy_study, "--table", table, "--workers", "1")
     assert result.returncode == 2
     assert "the disk is full" in result.stderr
     assert 10 < len(stored(toy_study)) < 60
