@@ -193,3 +193,33 @@ def test_a_second_calibration_keeps_the_first_ones_other_output(write):
 def test_a_wrong_type_of_argument_is_named(call, message):
     with pytest.raises(fl.InputError, match=message):
         call()
+
+
+@pytest.mark.parametrize("verb", [fl.status, fl.suggest])
+def test_a_sheet_replaces_only_a_spent_sheet(runs, tmp_path, verb):
+    study = fl.new("lab", "lab")
+    with pytest.raises(fl.InputError, match="is not replaced"):
+        verb(study, out="runs.csv")
+    rows = fl.suggest(study, out="sheet.xlsx")
+    verb(study, out="sheet.xlsx")
+    with pd.ExcelWriter("sheet.xlsx") as workbook:
+        rows.to_excel(workbook, index=False)
+        pd.DataFrame().to_excel(workbook, sheet_name="macrographs")
+    before = (tmp_path / "sheet.xlsx").read_bytes()
+    with pytest.raises(fl.InputError, match="is not replaced"):
+        verb(study, out="sheet.xlsx")
+    assert (tmp_path / "sheet.xlsx").read_bytes() == before
+
+
+def test_a_computed_studys_runs_do_not_replace_a_users_table(runs):
+    study = fl.new("solver", "solver")
+    fl.status(study, out="status.csv")
+    fl.status(study, out="status.csv")
+    with pytest.raises(fl.InputError, match="is not a table of runs"):
+        fl.status(study, out="runs.csv")
+
+
+def test_a_bound_is_not_learned_as_a_value(runs):
+    runs.assign(depth_mm=[*runs.depth_mm[:-1], ">2"]).to_csv("bounded.csv", index=False)
+    with pytest.raises(fl.InputError, match="holds only a bound"):
+        fl.emulate("bounded.csv", "depth_mm")

@@ -24,7 +24,7 @@ class Kind:
     endings: tuple[str, ...]
     # Whether a file that has no receipt is such an output and unedited: release 0.1 wrote none, and files get moved.
     is_recognised: Callable[[Path], bool]
-    may_be_edited: bool = False  # if `is_recognised` can tell that nothing in an edited one would be lost
+    is_to_fill_in: bool = False  # then `is_recognised` always decides, by whether all that it holds has been recorded
 
 
 def require_replaceable(path: Path, kind: Kind, inputs: Iterable[PathLike] = ()) -> None:
@@ -64,17 +64,13 @@ def holding(*marks: bytes) -> Callable[[Path], bool]:
 def _why_not(path: Path, kind: Kind) -> str | None:
     name, digest = _receipts(path).get(path.name, (None, None))
     is_unedited = digest is not None and digest == _digest(path)
-    if is_unedited:
-        return None if name == kind.name else f"holds {name}, not {kind.name}"
-    if name == kind.name and not kind.may_be_edited:
-        return "has been changed since fusionline wrote it"
-    if kind.is_recognised(path):
-        return None
-    return (
-        "holds entries that have not been recorded"
-        if kind.may_be_edited
-        else f"is not {kind.name} as fusionline writes it"
-    )
+    if is_unedited and name != kind.name:
+        return f"holds {name}, not {kind.name}"
+    if kind.is_to_fill_in:
+        return None if kind.is_recognised(path) else "holds entries that have not been recorded"
+    if name == kind.name:
+        return None if is_unedited else "has been changed since fusionline wrote it"
+    return None if kind.is_recognised(path) else f"is not {kind.name} as fusionline writes it"
 
 
 def _receipts(path: Path) -> dict[str, list[str]]:

@@ -131,7 +131,7 @@ def measure(table: Table, name: str) -> Measure:
 
 
 def numbers(table: Table, names: Sequence[str]) -> FloatArray:
-    return np.column_stack([table.numbers(name, allow_gaps=True) for name in names])
+    return np.column_stack([table.numbers(name, allow_gaps=True, allow_bounds=True) for name in names])
 
 
 def texts(table: Table, name: str) -> pd.Series:
@@ -142,7 +142,7 @@ def texts(table: Table, name: str) -> pd.Series:
 def positions(table: Table, name: str) -> tuple[FloatArray, bool]:
     """And whether they are clock positions, such as 4:30, which are given in hours."""
     if table.holds_numbers(name):
-        return table.numbers(name, allow_gaps=True), False
+        return table.numbers(name, allow_gaps=True, allow_bounds=True), False
     clock = texts(table, name).str.extract(r"^(\d\d?):(\d\d)").astype(float)
     if (unread := clock[0].isna() & table.frame[name].notna()).any():
         row = int(unread.to_numpy().argmax())

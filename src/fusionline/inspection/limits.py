@@ -125,7 +125,10 @@ class Verdicts:
         for bound, sign, word in ((rule.min, -1, "below"), (rule.max, 1, "above")):
             if bound is None:
                 continue
-            values, (limit, unknown) = table.numbers(column, allow_gaps=True), _evaluated(_as_formula(bound), table)
+            values, (limit, unknown) = (
+                table.numbers(column, allow_gaps=True, allow_bounds=True),
+                _evaluated(_as_formula(bound), table),
+            )
             if limit.dtype != float:
                 raise InputError(f"the limit '{bound}' on {column} is not a number.")
             require_bound_scale(bound, limit, table, column)
@@ -166,7 +169,9 @@ def _evaluated(text: str, table: Table) -> tuple[Any, BoolArray]:
         column = table.column(name)
         is_number = table.holds_numbers(column)
         columns[name] = (
-            table.numbers(column, allow_gaps=True) if is_number else texts(table, column).fillna("").to_numpy(object)
+            table.numbers(column, allow_gaps=True, allow_bounds=True)
+            if is_number
+            else texts(table, column).fillna("").to_numpy(object)
         )
         unknown |= table.frame[column].isna().to_numpy() | (_open_side(table, column) != 0)
     values = np.broadcast_to(formula(columns), unknown.shape)

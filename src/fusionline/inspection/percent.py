@@ -58,7 +58,7 @@ def _reads(formula: Formula, part: ast.expr, name: str) -> bool:
 def _require_percent(table: Table, column: str, percent: float) -> None:
     if column in table.percent:
         return
-    largest = np.nanmax(np.abs(table.numbers(column, allow_gaps=True)), initial=0)
+    largest = np.nanmax(np.abs(table.numbers(column, allow_gaps=True, allow_bounds=True)), initial=0)
     # Porosity of 0.4 under a limit of 2% is usual, if the name says per cent. Under a limit of 40% it is a fraction.
     if 0 < largest <= 1 and (not _is_percent(table, column) or percent > 20 * largest):
         raise InputError(

@@ -202,7 +202,7 @@ def _counterpart(table: Table, reference: Table, name: str) -> str:
         raise InputError(f"'{name}' is in {units[0]}, and the reference has it in {units[1]}. Convert one.")
     for one, column, other, theirs in ((table, name, reference, found), (reference, found, table, name)):
         if column in one.percent and theirs not in other.percent:
-            fractions = other.numbers(theirs, allow_gaps=True)
+            fractions = other.numbers(theirs, allow_gaps=True, allow_bounds=True)
             one.require_same_scale(column, fractions, other.source, "Show both in per cent")
     return found
 

@@ -36,13 +36,15 @@ class Scan:
         """A grid, with or without coordinates along its top and its left; or three columns, of x, y and the reading."""
         frame = table.frame
         if frame.shape[1] == 3:
-            x, y, reading = (table.numbers(name, allow_gaps=name == frame.columns[2]) for name in frame.columns)
+            x, y, reading = (
+                table.numbers(name, allow_gaps=name == frame.columns[2], allow_bounds=True) for name in frame.columns
+            )
             if len(np.unique(x)) * len(np.unique(y)) > min(MOST_PIXELS, 20 * len(x)):
                 raise InputError(f"{table.source}: its x and y do not lie on a grid. Round them to the scan's pitch.")
             grid = pd.Series(reading).groupby([y, x]).mean().unstack()
             return cls._with_axes(grid.to_numpy(), grid.columns.to_numpy(), grid.index.to_numpy(), pitch_mm)
         names = [name for at, name in enumerate(frame.columns) if at or table.holds_numbers(name)]
-        values = np.column_stack([table.numbers(name, allow_gaps=True) for name in names])
+        values = np.column_stack([table.numbers(name, allow_gaps=True, allow_bounds=True) for name in names])
         headed = np.array(
             [number.with_point if (number := parse_number(name)) else np.nan for name in names], dtype=float
         )

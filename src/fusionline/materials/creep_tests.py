@@ -71,13 +71,10 @@ def read_creep_tests(table: Table, temperature_unit: str | None = None, zone: st
         rate, unit = table.quantity(RATE, ("per_h", "1/h", "/h", "h-1", "h^-1", "%/h", "1/s", "/s", "s-1", "per_s"))
         rate_per_h = _positive(table, rate, allow_gaps=True) * (0.01 if "%" in unit else 3600 if "s" in unit else 1)
         used.add(rate)
-    for column in used - {time}:
-        if bounds := table.censored.get(column):
-            raise InputError(f"{table.where(min(bounds))}: '{column}' holds only a bound. Give the value, or none.")
     tests = CreepTests(
         _temperatures_K(table, temperature_unit),
         _positive(table, stress) * (MPA_PER_KSI if stress_unit == "ksi" else 1),
-        _positive(table, time),
+        _positive(table, time, allow_bounds=True),
         _broken(table, time, used),
         rate_per_h,
         _is_haz(table, zone, used),
@@ -88,8 +85,8 @@ def read_creep_tests(table: Table, temperature_unit: str | None = None, zone: st
     return tests
 
 
-def _positive(table: Table, column: str, allow_gaps: bool = False) -> FloatArray:
-    values = table.numbers(column, allow_gaps)
+def _positive(table: Table, column: str, allow_gaps: bool = False, allow_bounds: bool = False) -> FloatArray:
+    values = table.numbers(column, allow_gaps, allow_bounds)
     if (values <= 0).any():
         raise InputError(f"{table.where(int((values <= 0).argmax()))}: '{column}' must be above zero.")
     return values
@@ -170,7 +167,7 @@ def _broken(table: Table, time: str, used: set[str]) -> BoolArray:
 
 def _refuse_likely_run_outs(table: Table, time: str) -> None:
     """Tests that are stopped all end at the same hour, whatever words the table has for that."""
-    time_h = table.numbers(time)
+    time_h = table.numbers(time, allow_bounds=True)
     if (count := int((time_h == time_h.max()).sum())) >= FEWEST_RUN_OUTS:
         raise InputError(
             f"{table.source}: {count} tests end at exactly {time_h.max():g} h, so they may have been stopped unbroken. "

@@ -90,7 +90,7 @@ def flaw_type(done: Inspected, name: str) -> Plot:
     """Over its first two columns, with each record drawn as large as its score."""
     kind, rows = done.flaw_types[name], shown_rows(done, MOST_POINTS // 2)
     columns = [*kind.columns][:2]
-    values = [done.table.numbers(column, allow_gaps=True) for column in columns]
+    values = [done.table.numbers(column, allow_gaps=True, allow_bounds=True) for column in columns]
     if len(columns) == 1:
         columns, values = [done.table.row_word, *columns], [np.array(done.table.lines, dtype=float), *values]
     size = np.clip(4 + 3 * np.log2(np.fmax(kind.scores.score, 1)), 4, 22)

@@ -9,8 +9,8 @@ from typing import Any
 from fusionline.core.spec import read_toml
 from fusionline.study.calibration.saved import ENDING
 from fusionline.study.file import FORMAT_VERSION
-from fusionline.study.function import local_sources
 from fusionline.study.simulators import SIMULATORS, load_simulator
+from fusionline.study.solvers.sources import local_sources
 
 NO_EFFECT = ("cost", "exact", "features", "retries", "time_limit_s")  # keys of a stage that change no result
 
@@ -25,11 +25,18 @@ def signature(path: Path) -> dict[str, str]:
         parts[f"stage '{stage.get('name')}'"] = json.dumps(table, sort_keys=True, default=str).encode()
         for text in _texts(table):
             for named in filter(Path.is_file, {folder / text, folder / text.rpartition(":")[0]}):
-                sources = local_sources(named) if named.suffix == ".py" else {named: named.read_bytes()}
-                parts |= {source.name: content for source, content in sources.items()}
+                parts |= {source.name: content for source, content in _contents(named).items()}
     calibration = path.with_name(path.stem + ENDING)
     parts["the calibration"] = calibration.read_bytes() if calibration.is_file() else b""
     return {name: hashlib.sha256(content).hexdigest() for name, content in parts.items()}
+
+
+def _contents(path: Path) -> dict[Path, bytes]:
+    """Of a file, and of the modules that it imports."""
+    try:
+        return local_sources(path) if path.suffix == ".py" else {path: path.read_bytes()}
+    except SyntaxError:  # some solvers' scripts are Python 2
+        return {path: path.read_bytes()}
 
 
 def _texts(value: Any) -> Iterator[str]:

@@ -210,8 +210,11 @@ class Table:
         self.require_clean(column)
         return pd.api.types.is_numeric_dtype(self.frame[column])
 
-    def numbers(self, column: str, allow_gaps: bool = False) -> FloatArray:
+    def numbers(self, column: str, allow_gaps: bool = False, allow_bounds: bool = False) -> FloatArray:
+        """With `allow_bounds`, '>1000' is 1000, and the caller must look in `censored`."""
         self.require_clean(column)
+        if not allow_bounds and (bounds := self.censored.get(column)):
+            raise InputError(f"{self.where(min(bounds))}: '{column}' holds only a bound. Give the value, or none.")
         cells = self.frame[column]
         values = pd.to_numeric(cells, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
         wrong = ~np.isfinite(values) & (cells.notna().to_numpy() | (not allow_gaps))

@@ -18,11 +18,6 @@ ENDINGS = (*SEPARATORS, ".xlsx")
 MOST_WORKBOOK_ROWS = 1_048_575  # Excel's, less the header
 
 
-def check_table_path(path: Path) -> None:
-    if path.suffix.lower() not in ENDINGS:
-        raise InputError(f"{path}: a table's name must end in .csv, .tsv, .txt or .xlsx.")
-
-
 def write_table(frame: pd.DataFrame, path: Path, source: Table | None = None) -> Path:
     """Columns that came from `source` are written as they stand there."""
     ending = path.suffix.lower()

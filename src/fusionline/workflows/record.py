@@ -8,13 +8,15 @@ import pandas as pd
 
 from fusionline.core.errors import InputError, InputWarning, warn
 from fusionline.core.files import PathLike
+from fusionline.core.outputs import Kind
 from fusionline.study.campaigns.entering import enter
 from fusionline.study.lab import edit_notes
 from fusionline.study.ledger import ENDING, open_ledger, read_ledger
 from fusionline.study.sheet import read_sheet
 from fusionline.study.study import Study
 from fusionline.tables.cells import Mark
-from fusionline.tables.writer import check_table_path
+from fusionline.tables.results import has_one_sheet
+from fusionline.tables.writer import ENDINGS
 
 
 @dataclass(frozen=True)
@@ -38,17 +40,17 @@ def record(
     return Recorded(**counts)
 
 
-def require_replaceable(study: Study, path: Path) -> None:
+def sheet_kind(study: Study) -> Kind:
     """Only a sheet of this study's may be overwritten, and only once all in it has been recorded."""
-    check_table_path(path)
-    if not path.exists():
-        return
-    try:
-        with warnings.catch_warnings(action="ignore", category=InputWarning):
-            ledger = read_ledger(study.beside(ENDING))
-            sheet = read_sheet(study, ledger, path)
-            is_spent = sheet.is_ours and enter(study, ledger, sheet.rows).keys() <= {"unchanged"}
-    except InputError:
-        is_spent = False
-    if not is_spent:
-        raise InputError(f"{path} holds entries that have not been recorded. Record it, or choose another --out.")
+
+    def is_spent(path: Path) -> bool:
+        try:
+            with warnings.catch_warnings(action="ignore", category=InputWarning):
+                ledger = read_ledger(study.beside(ENDING))
+                sheet = read_sheet(study, ledger, path)
+                is_recorded = sheet.is_ours and enter(study, ledger, sheet.rows).keys() <= {"unchanged"}
+        except InputError:
+            return False
+        return is_recorded and has_one_sheet(path)
+
+    return Kind("a sheet of runs", ENDINGS, is_spent, is_to_fill_in=True)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from fusionline.core.errors import warn
 from fusionline.core.files import PathLike
+from fusionline.core.outputs import writing
 from fusionline.report.search_sections import trial_values
 from fusionline.report.status import cautions, headline, write_status_report
 from fusionline.search.problem import Trial
@@ -18,13 +19,14 @@ from fusionline.study.calibration.staleness import StaleCalibration
 from fusionline.study.campaigns.edits import fits
 from fusionline.study.campaigns.export import outdated_rows, sheet_of
 from fusionline.study.campaigns.standing import standing_of
-from fusionline.study.lab import Run, edit_notes, ledger_runs, trials_of
+from fusionline.study.lab import NAME, Run, edit_notes, ledger_runs, trials_of
 from fusionline.study.ledger import ENDING, is_being_written, read_ledger
 from fusionline.study.runner import ChainRun, Runner, open_runner
 from fusionline.study.searching import holds_under_tolerances, result_of
 from fusionline.study.study import Study
-from fusionline.tables.writer import check_table_path, write_table
-from fusionline.workflows.record import require_replaceable
+from fusionline.tables.results import results_kind
+from fusionline.tables.writer import write_table
+from fusionline.workflows.record import sheet_kind
 
 
 @dataclass(frozen=True)
@@ -43,10 +45,6 @@ def status(study: Study | PathLike, *, out: PathLike | None = None) -> Status:
     """It writes every run to `out`. To correct a recorded run, edit that table and record it."""
     study, is_stale = _loaded(study)
     is_by_hand = study.beside(ENDING).exists() or any(stage.is_manual for stage in study.stages)
-    if out:
-        check_table_path(Path(out))
-    if out and is_by_hand:
-        require_replaceable(study, Path(out))
     ledger = read_ledger(study.beside(ENDING))
     with open_runner(study) as runner:
         # To compute a stage would mean waiting for the turn of the command that is at work.
@@ -61,13 +59,17 @@ def status(study: Study | PathLike, *, out: PathLike | None = None) -> Status:
     counts = dict(Counter([*(run.status for run in runs), *(str(row["status"]) for row in outdated)]))
     search, rows = standing.search, sheet_of(study, runs, outdated)
     notes = [*edit_notes(study, ledger), *_notes_on(runs)]
+    if out:
+        kind = sheet_kind(study) if is_by_hand else results_kind("a table of runs", (NAME, "status"), rows.columns)
+        with writing(Path(out), kind):
+            write_table(rows, Path(out))
     return Status(
         " ".join([headline(standing, counts), *cautions(standing), *notes]),
         counts,
         trial_values(search, search.best) if search.best else None,
         [trial_values(search, trial) for trial in search.front],
         rows,
-        write_table(rows, Path(out)) if out else None,
+        Path(out) if out else None,
         write_status_report(study.beside("-status.html"), study, standing, counts, rows, notes),
         standing.expected,
     )

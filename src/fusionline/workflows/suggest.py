@@ -10,6 +10,7 @@ import pandas as pd
 from fusionline.core.arrays import FloatArray
 from fusionline.core.errors import InputError, warn
 from fusionline.core.files import PathLike
+from fusionline.core.outputs import require_replaceable, writing
 from fusionline.core.progress import Progress, silent
 from fusionline.search.campaign import MOST_SCREENED_IN_VAIN
 from fusionline.search.planner import NEGLIGIBLE, Planner
@@ -22,7 +23,7 @@ from fusionline.study.runner import Runner, open_runner
 from fusionline.study.searching import answer, costs, problem_of
 from fusionline.study.study import Study
 from fusionline.tables.writer import write_table
-from fusionline.workflows.record import require_replaceable
+from fusionline.workflows.record import sheet_kind
 
 USUAL_COUNT, MOST_AT_ONCE = 4, 200
 INITIAL_PER_VARIABLE = 2  # of tests that screen by hand, which cost far more than computed ones
@@ -48,7 +49,7 @@ def suggest(
     if not 1 <= count <= MOST_AT_ONCE:
         raise InputError(f"-n must lie between 1 and {MOST_AT_ONCE}, not {count}.")
     if out:
-        require_replaceable(study, Path(out))
+        require_replaceable(Path(out), sheet_kind(study))
     with open_ledger(study.beside(ENDING)) as ledger, open_runner(study, workers, progress) as runner:
         for note in edit_notes(study, ledger):
             warn(note)
@@ -58,7 +59,9 @@ def suggest(
         runs = [run for run in ledger_runs(runner, ledger) if run.name in names]
         rows = sheet_of(study, runs).assign(status="")
         if out and runs:
-            rows.attrs["table"] = write_table(rows, _sheet_path(str(out), runs[0].name.partition("-")[0]))
+            path = _sheet_path(str(out), runs[0].name.partition("-")[0])
+            with writing(path, sheet_kind(study)):
+                rows.attrs["table"] = write_table(rows, path)
     return rows
 
 

@@ -83,8 +83,6 @@ def read_experiment(study: Study, table: Table) -> Experiment:
 
 
 def _measurements(table: Table, column: str) -> FloatArray:
-    if bounds := table.censored.get(column):
-        raise InputError(f"{table.where(min(bounds))}: '{column}' holds a bound. Give the measured value, or none.")
     values = table.numbers(column, allow_gaps=True)
     if (count := np.isfinite(values).sum()) < FEWEST_MEASUREMENTS:
         raise InputError(
