@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+QUICK_TESTS := tests/cli tests/core tests/stored tests/tables tests/workflows/test_outputs.py
 
-.PHONY: demo test check benchmark
+.PHONY: demo test test-lowest check benchmark
 
 demo: .venv/installed
 	$(BIN)/fusionline new weld-creep demo
@@ -10,6 +11,13 @@ demo: .venv/installed
 
 test: .venv/installed-dev
 	$(BIN)/python -m pytest
+
+# The quick tests, on the lowest version of each dependency that pyproject.toml allows.
+test-lowest:
+	$(PYTHON) -m venv .venv-lowest
+	sed -n 's/^    "\(.*\)>=\(.*\)",$$/\1==\2/p' pyproject.toml > .venv-lowest/lowest.txt
+	.venv-lowest/bin/python -m pip install --quiet --constraint .venv-lowest/lowest.txt --editable . pytest xlwt
+	.venv-lowest/bin/python -m pytest $(QUICK_TESTS)
 
 check: .venv/installed-dev
 	$(BIN)/ruff check .

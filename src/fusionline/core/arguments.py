@@ -44,4 +44,5 @@ def _fits(value: object, annotation: Any) -> bool:
         return value in get_args(annotation)
     if origin is inspect.Parameter.empty or not isinstance(origin, type):
         return True
-    return isinstance(value, {float: Real, int: Integral}.get(origin, origin))
+    widened: dict[type, type] = {float: Real, int: Integral}
+    return isinstance(value, widened.get(origin, origin))
