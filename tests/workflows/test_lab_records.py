@@ -1,6 +1,8 @@
 """Recorded runs keep their meaning. All results here are synthetic."""
 
+import shutil
 import threading
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -61,6 +63,14 @@ def test_an_old_sheet_undoes_nothing(study, enter, old, new):
     corrected = fl.status(study).runs
     assert enter(old).unchanged == 1
     pd.testing.assert_frame_equal(fl.status(study).runs, corrected)
+
+
+def test_a_correction_made_with_release_0_1_outlasts_its_old_sheet(tmp_path):
+    study = shutil.copytree(Path(__file__).parents[1] / "stored" / "0.1" / "lab", tmp_path / "lab")
+    runs = fl.status(study).runs
+    old = runs.replace({"strength_MPa": {565: 560}})
+    assert not old.equals(runs) and fl.record(study, old).unchanged == 4
+    pd.testing.assert_frame_equal(fl.status(study).runs, runs)
 
 
 def test_going_back_takes_ok_and_then_a_reason(study, enter):

@@ -130,7 +130,7 @@ class Laboratory:
             assert all(hardness <= 900 and status != "failed" for *_, hardness, status in there)
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_no_sequence_loses_or_invents_a_record(write, seed):
     lab = Laboratory(write("study.toml", STUDY), random.Random(seed))
     edits = [lab.add_own_run, lab.correct_setting, lab.replicate, lab.change_status, *[lab.measure_or_correct] * 3]

@@ -43,7 +43,7 @@ def record(
     decimal: Decimal = None,
     as_json: AsJson = False,
 ) -> None:
-    """Enter results. Recording a file twice adds nothing."""
+    """Enter results. Recording a file twice adds nothing, and an old sheet undoes nothing."""
     with verb(as_json) as console:
         counts = vars(fl.record(study, table, sheet=sheet, decimal=decimal))
         console.answer(counts, f"Rows: {', '.join(f'{count} {what}' for what, count in counts.items())}.")

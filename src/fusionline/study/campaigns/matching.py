@@ -182,8 +182,8 @@ def _require_clear_name(row: Row, match: Match) -> None:
     """1.10 may be the run 1.1 as it was first typed, or the tenth of its replicates."""
     if row.name != match.place.name and _PADDED_DECIMAL.fullmatch(row.name) and match.comparison.results.changed:
         raise InputError(
-            f"{row.where}: a spreadsheet reads the {NAME} '{row.name}' as '{match.place.name}', which has other results. "
-            f"To correct that run, write '{match.place.name}'. If this is another, put a letter in its {NAME}."
+            f"{row.where}: a spreadsheet reads the {NAME} '{row.name}' as '{match.place.name}', which has other "
+            f"results. To correct that run, write '{match.place.name}'. If not, put a letter in this {NAME}."
         )
 
 
