@@ -7,7 +7,7 @@ from fusionline.core.errors import InputError, warn
 from fusionline.core.words import split_unit
 from fusionline.tables.table import Table, folded
 
-NEARLY_THE_SAME = 0.85  # difflib's ratio: a letter or two in a name of ordinary length
+NEARLY_THE_SAME = 0.82  # difflib's ratio: one letter in six
 
 
 def require_no_near_miss(table: Table, used_columns: Collection[str], known_names: Iterable[str]) -> None:
