@@ -95,7 +95,7 @@ def is_missing(cell: Cell, among_numbers: bool = False) -> bool:
     return (
         folded in _MISSING
         or (among_numbers and folded in _MISSING_AMONG_NUMBERS)
-        or bool(_SPREADSHEET_ERROR.fullmatch(cell))
+        or (cell[0] == "#" and bool(_SPREADSHEET_ERROR.fullmatch(cell)))
     )
 
 

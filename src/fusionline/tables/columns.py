@@ -164,7 +164,8 @@ class RawColumn:
         )
 
     def text(self) -> list[str | None]:
-        return [None if is_missing(cell) or cell in self.missing else as_text(cell) for cell in self.cells]
+        gaps = {cell for cell in set(self.cells) - self._numbers.keys() if is_missing(cell) or cell in self.missing}
+        return [None if cell in gaps else cell if isinstance(cell, str) else as_text(cell) for cell in self.cells]
 
     def censored_rows(self) -> dict[int, str]:
         bounds = {cell: number.bound for cell, number in self._numbers.items() if number and number.bound}

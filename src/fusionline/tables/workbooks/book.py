@@ -87,7 +87,9 @@ def _at(rows: Rows, row: int, column: int) -> Cell:
 
 
 def _cell(value: object) -> Cell:
-    if isinstance(value, int | float) and not isinstance(value, bool):
+    if isinstance(value, float):
+        return value
+    if isinstance(value, int) and not isinstance(value, bool):
         return float(value)
     if isinstance(value, timedelta):
         minutes, seconds = divmod(round(abs(value).total_seconds(), 3), 60)
