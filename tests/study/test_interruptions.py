@@ -55,7 +55,7 @@ def test_a_search_killed_twenty_times_keeps_every_finished_run(toy_study):
         search = context.Process(target=fl.optimize, args=(toy_study,), kwargs={"seed": 0, "workers": 1})
         search.start()
         try:
-            wait_until(lambda moment=moment: calls(toy_study) >= moment)
+            wait_until(lambda moment=moment: calls(toy_study) >= moment, 180)  # without fork, it imports afresh
             time.sleep(chance.uniform(0, 0.003))
             assert search.is_alive()
         finally:
@@ -71,8 +71,9 @@ def test_a_search_killed_twenty_times_keeps_every_finished_run(toy_study):
 
 
 def test_the_time_limit_ends_the_program_and_its_children(write):
-    study = family_study(write, "time_limit_s = 1")
-    assert fl.simulate(study).problems["s"].startswith("it was stopped at the time limit of 1 s.")
+    limit_s = 8 if sys.platform == "win32" else 1  # in which two Pythons must start
+    study = family_study(write, f"time_limit_s = {limit_s}")
+    assert fl.simulate(study).problems["s"].startswith(f"it was stopped at the time limit of {limit_s} s.")
     assert len(family_ids(study)) == 2
     wait_until(lambda: are_gone(family_ids(study)), 5)
 
