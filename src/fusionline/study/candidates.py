@@ -30,6 +30,7 @@ def read_candidates(file: StudyFile, folder: Path) -> tuple[StudyFile, Candidate
     if file.variables:
         raise InputError("give either [variables] or candidates.")
     table = open_table(folder / file.candidates)
+    table = table.with_spelling(table.frame.columns)  # an electrode's "1/8" is a choice, and no number
     if len(table.frame) > MOST_CANDIDATES:
         raise InputError(f"{table.source}: it has {len(table.frame):,} rows, and the limit is {MOST_CANDIDATES:,}.")
     outputs = {folded(name) for stage in file.stages for name in stage.outputs or ()}

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from fusionline.core.encoding import encoding_of
 from fusionline.core.errors import InputError
 from fusionline.core.files import existing_file
 from fusionline.study.command_table import CommandKeys
@@ -123,5 +124,6 @@ def _named_by(word: str, home: Path) -> Iterator[str]:
 
 def _decoded(data: bytes) -> tuple[str, str]:
     """So that every byte outside a placeholder comes back as it was, in any code page."""
-    encoding = {b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}.get(data[:2], "utf-8")
+    found = encoding_of(data) or ""
+    encoding = found if found.startswith("utf-16") else "utf-8"
     return data.decode(encoding, "surrogateescape"), encoding

@@ -14,11 +14,12 @@ from fusionline.core.errors import InputError, InputWarning, did_you_mean, warn
 from fusionline.core.files import PathLike
 from fusionline.search.space import Value
 from fusionline.study.campaigns import cells
-from fusionline.study.campaigns.columns import find_column, is_in_unit, require_readable
+from fusionline.study.campaigns.columns import find_column, require_readable
 from fusionline.study.campaigns.edits import Edits
 from fusionline.study.lab import NAME, TO_DO, entered_outputs
 from fusionline.study.ledger import Ledger, Measurement
 from fusionline.study.study import Study
+from fusionline.study.table_points import require_study_scale
 from fusionline.tables.cells import Mark, is_missing
 from fusionline.tables.reader import open_table
 from fusionline.tables.table import Table
@@ -117,17 +118,7 @@ class _Form:
             require_readable(table, column, name)
             if censored := table.censored.get(column):
                 raise InputError(f"{table.where(min(censored))}: {cells.not_exact(name)}")
-            if table.units.get(column) == "%" and not is_in_unit(name, "%") and self._is_fraction(name):
-                raise InputError(
-                    f"{table.source}: column '{column}' is in %, but the study has {name} as a fraction. "
-                    "Write 0.85 for 85 %, or state the study in %."
-                )
-
-    def _is_fraction(self, name: str) -> bool:
-        if variable := self.study.file.variables.get(name):
-            return variable.bounds[1] <= 1
-        limit = self.study.limits.get(name)
-        return limit is not None and 0 < max(limit.min or 0, limit.max or 0) < 1
+        require_study_scale(self.study, table, self.settings | self.results)
 
     def rows(self, table: Table) -> list[Row]:
         choices = [column for name, column in self.settings.items() if self._has_choices(name)]

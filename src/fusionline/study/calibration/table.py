@@ -13,7 +13,7 @@ from fusionline.core.errors import InputError, warn
 from fusionline.search.space import Variable
 from fusionline.study.stage import Stage
 from fusionline.study.study import Study
-from fusionline.study.table_points import input_columns, table_points
+from fusionline.study.table_points import input_columns, require_study_scale, table_points
 from fusionline.surrogates.calibration_evidence import Measurements
 from fusionline.tables.table import Table, contradicts
 from fusionline.tables.unused import require_no_near_miss
@@ -46,6 +46,7 @@ def read_experiment(study: Study, table: Table) -> Experiment:
     for name, column in (columns | results).items():
         if contradicts(name, unit := table.units.get(column, "")):
             raise InputError(f"{table.source}: '{column}' is in {unit}. Convert it to the unit in '{name}'.")
+    require_study_scale(study, table, results)
     values = {name: _measurements(table, column) for name, column in results.items()}
     rows = np.flatnonzero(np.isfinite([*values.values()]).any(axis=0))
 
