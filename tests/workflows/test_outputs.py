@@ -223,3 +223,20 @@ def test_a_bound_is_not_learned_as_a_value(runs):
     runs.assign(depth_mm=[*runs.depth_mm[:-1], ">2"]).to_csv("bounded.csv", index=False)
     with pytest.raises(fl.InputError, match="holds only a bound"):
         fl.emulate("bounded.csv", "depth_mm")
+
+
+def test_an_edited_data_file_outdates_a_model_and_a_calibration(write):
+    write("f.py", "from pathlib import Path\ndef f(x): return x * float(Path(__file__).with_name('k.txt').read_text())")
+    write("k.txt", "2")
+    study = write("s.toml", '[variables]\nx = {low=0, high=2}\n[[stages]]\nname="f"\nfunction="f.py:f"\noutputs=["y"]')
+    measured = pd.DataFrame({"x": [0.2, 0.8, 1.3, 1.9], "y": [0.5, 1.8, 2.7, 4.0]})
+    fl.calibrate(study, measured, workers=1)
+    model = fl.emulate(study, workers=1).model
+    before = fl.predict(model, measured[["x"]])
+    write("k.txt", "30")
+    with pytest.raises(fl.InputError, match=r"k\.txt has changed"):
+        fl.predict(model, measured[["x"]])
+    with pytest.raises(fl.InputError, match="(?i)calibrate again"):
+        fl.simulate(study)
+    write("k.txt", "2")
+    assert fl.predict(model, measured[["x"]]).equals(before)

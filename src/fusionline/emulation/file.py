@@ -59,6 +59,7 @@ class Origin(Spec):
 
     source: str = ""  # a table's name, or a study's path from the model's folder
     signature: dict[str, str] = Field(default_factory=dict)  # of a study
+    watched: dict[str, str] = Field(default_factory=dict)  # the digests of the files and programs that its runs used
     cautions: tuple[str, ...] = ()
 
 

@@ -2,17 +2,25 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from fusionline.core.spec import read_toml
 from fusionline.study.calibration.saved import ENDING
+from fusionline.study.execution.watch import digest_now
 from fusionline.study.file import FORMAT_VERSION
 from fusionline.study.simulators import SIMULATORS, load_simulator
 from fusionline.study.solvers.sources import local_sources
 
 NO_EFFECT = ("cost", "exact", "features", "retries", "time_limit_s")  # keys of a stage that change no result
+
+
+def changed_parts(path: Path, before: Mapping[str, str], watched: Mapping[str, str]) -> list[str]:
+    """What differs from an earlier signature, and from the earlier digests of the files that the runs used."""
+    now = signature(path)
+    changed = [name for name in {**before, **now} if before.get(name) != now.get(name)]
+    return changed + [name for name, digest in watched.items() if digest_now(name, path.parent.resolve()) != digest]
 
 
 def signature(path: Path) -> dict[str, str]:

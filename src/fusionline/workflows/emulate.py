@@ -76,6 +76,7 @@ def emulate(
         table = table.with_text([*map(table.column, categories)])
         origin = Path(table.source)
         title, usual_path, parts = f"A model of {origin.name}", Path(origin.stem + MODEL_ENDING), {}
+        watched = {}
         findings = _emulate_table(table, targets, ignored, seed, progress)
     else:
         if ignored or categories or sheet or decimal or missing:
@@ -84,12 +85,14 @@ def emulate(
             Study,
             emulate_study,
             signature,
+            watched_files,
         )
 
         study = Study.load(source)  # type: ignore[arg-type]
         origin, title, usual_path = study.path, study.title, study.beside(MODEL_ENDING)
         parts = signature(origin)
         findings = emulate_study(study, targets, runs, seed, workers, scheduler, progress)
+        watched = watched_files(study)
 
     progress("writing the report", 0, 1)
     path = _model_path(Path(out) if out else None, usual_path, findings.model.targets)
@@ -110,7 +113,12 @@ def emulate(
         {name: findings.sobol_by_name(name) for name in findings.by_output},
         save_model(
             findings.model,
-            Origin(source=Path(source_name).as_posix(), signature=parts, cautions=tuple(cautions(findings))),
+            Origin(
+                source=Path(source_name).as_posix(),
+                signature=parts,
+                watched=watched,
+                cautions=tuple(cautions(findings)),
+            ),
             path,
         ),
         write_emulation_report(report, title, findings, record),

@@ -15,11 +15,12 @@ from fusionline.emulation.validation import FEWEST_CHECKS, validate
 from fusionline.search.designs import spread_over
 from fusionline.search.region import sample
 from fusionline.search.space import Space
+from fusionline.study.execution.watch import watched_files
 from fusionline.study.runner import open_runner
 from fusionline.study.signature import signature
 from fusionline.study.study import Study
 
-__all__ = ["Study", "emulate_study", "signature"]
+__all__ = ["Study", "emulate_study", "signature", "watched_files"]
 
 RUNS_PER_VARIABLE, RUNS_PER_CHECK = 20, 5
 CLEARLY_BETTER = 0.7  # a direct model with this share of the chain's error is kept in its place

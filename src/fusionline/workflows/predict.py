@@ -88,10 +88,9 @@ def _require_same_study(model: Path, origin: Origin) -> None:
     study = model.parent / origin.source
     if not (origin.signature and study.is_file()):
         return
-    from fusionline.study.signature import signature  # a table's model needs none of the physics
+    from fusionline.study.signature import changed_parts  # a table's model needs none of the physics
 
-    now = signature(study)
-    if changed := [name for name in origin.signature | now if origin.signature.get(name) != now.get(name)]:
+    if changed := changed_parts(study, origin.signature, origin.watched):
         raise InputError(
             f"{model}: {changed[0]} has changed in {study.name} since this model was made. Run emulate again. To "
             "predict what the study gave before, copy the model to another folder."

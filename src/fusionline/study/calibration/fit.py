@@ -11,6 +11,7 @@ from fusionline.core.errors import InputError
 from fusionline.search.space import Space
 from fusionline.study.calibration.saved import Calibration, SavedBias, SavedMeasurements, fingerprint, scaled
 from fusionline.study.calibration.table import Experiment
+from fusionline.study.execution.watch import current_stages
 from fusionline.study.runner import Runner
 from fusionline.surrogates.calibration import Fit, TooFewRuns, calibrate, farthest
 
@@ -101,6 +102,7 @@ def fit_study(runner: Runner, experiment: Experiment, constants: Space, seed: in
     for name, values in with_constants.items():
         if np.isnan(values).any():
             raise no_result(name, measured[name].settings[np.isnan(values).argmax()], "at the calibrated constants")
+    current = {stage.name: stage for stage in current_stages(runner.study)}
     calibration = Calibration(
         table=experiment.table,
         rows=experiment.rows,
@@ -109,7 +111,7 @@ def fit_study(runner: Runner, experiment: Experiment, constants: Space, seed: in
         posterior={name: [draw[name] for draw in draws] for name in medians},
         inputs=experiment.inputs,
         points=experiment.points,
-        stages={stage.name: fingerprint(stage, experiment.points) for stage in experiment.stages},
+        stages={stage.name: fingerprint(current[stage.name], experiment.points) for stage in experiment.stages},
         biases={},
         measured={
             name: SavedMeasurements(

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from fusionline.core.errors import InputError
 from fusionline.study.calibration.saved import ENDING, Calibration, Results
+from fusionline.study.execution.watch import current_stages
 from fusionline.study.runner import Runner, open_runner
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ class StaleCalibration(InputError):
 
 def require_current(study: "Study", calibration: Calibration) -> None:
     """If a calibrated stage has changed, it is run again at the measured points. `study` is uncalibrated."""
-    changed = calibration.changed_stage(study.stages)
+    changed = calibration.changed_stage(current_stages(study))
     if changed and (difference := _changed_inputs(study, calibration) or _changed_result(study, calibration)):
         raise StaleCalibration(
             f"{study.beside(ENDING)} is stale: stage '{changed}' has changed (its settings, inputs, cards or solver), "

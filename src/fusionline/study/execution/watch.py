@@ -36,6 +36,28 @@ def current_stages(study: "Study") -> tuple[Stage, ...]:
         return tuple(Watch(stage, store).stage for stage in study.stages)
 
 
+def watched_files(study: "Study") -> dict[str, str]:
+    """By name, the digest of each file and program that the study's runs have used."""
+    path = study.beside(ENDING)
+    solvers = [stage.solver for stage in study.stages if isinstance(stage.solver, UsersCode)]
+    if not path.is_file() or not solvers:
+        return {}
+    with closing(RunStore(path)) as store:
+        return {
+            name: digest_now(name, solver.home)
+            for solver in solvers
+            for name, first in store.first_digests(solver.version).items()
+            if first != WRITTEN and name != UNWATCHED
+        }
+
+
+def digest_now(name: str, home: Path) -> str:
+    if name == UNWATCHED:
+        return SAME
+    path = find_program(name.removeprefix(PROGRAM), home) if name.startswith(PROGRAM) else home / name
+    return MISSING if path is None else digest_of(path)
+
+
 class Watch:
     """One stage's files, as they were when a command began."""
 
@@ -77,12 +99,7 @@ class Watch:
         return digest == MISSING or self._digest_now(name) != MISSING
 
     def _digest_now(self, name: str) -> str:
-        if name == UNWATCHED:
-            return SAME
-        path: Path | None = self._home / name
-        if name.startswith(PROGRAM):
-            path = find_program(name.removeprefix(PROGRAM), self._home)
-        return MISSING if path is None else digest_of(path)
+        return digest_now(name, self._home)
 
     def _since_release(self, solver: UsersCode) -> str:
         last_run_s = self._store.last_finished_s(self.stage.name)
