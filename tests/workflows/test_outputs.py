@@ -236,7 +236,7 @@ def test_an_edited_data_file_outdates_a_model_and_a_calibration(write):
     write("k.txt", "30")
     with pytest.raises(fl.InputError, match=r"k\.txt has changed"):
         fl.predict(model, measured[["x"]])
-    with pytest.raises(fl.InputError, match="(?i)calibrate again"):
+    with pytest.raises(fl.InputError, match=r"(?i)calibrate again"):
         fl.simulate(study)
     write("k.txt", "2")
     assert fl.predict(model, measured[["x"]]).equals(before)
