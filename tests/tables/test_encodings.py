@@ -10,7 +10,9 @@ FOREIGN = [("cp1250", "napięcie łuku"), ("cp1251", "Скорость"), ("gbk"
 
 
 @pytest.fixture
-def saved(tmp_path):
+def saved(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # where `inspect` writes
+
     def saved_(name, encoding, rows=6):
         lines = [f"no;{name}", *(f"{row};{20 + row % 4}" for row in range(rows))]
         (path := tmp_path / "t.csv").write_bytes("\r\n".join(lines).encode(encoding))

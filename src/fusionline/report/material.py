@@ -22,8 +22,8 @@ MOST_ISOTHERMS = 6
 def fit_sentences(fits: Mapping[str, ZoneFit]) -> list[str]:
     """The first is the headline."""
     sentences = [
-        f"The {ZONE_NAMES[zone]}'s curve fits {len(fit.tests)} tests with a scatter of "
-        f"{fit.curve.scatter_decades:.2f} decades in life."
+        f"The {ZONE_NAMES[zone]}'s curve fits {len(fit.tests)} tests ({(~fit.tests.broken).sum()} unbroken) "
+        f"with a scatter of {fit.curve.scatter_decades:.2f} decades in life."
         for zone, fit in fits.items()
     ]
     return sentences + [
