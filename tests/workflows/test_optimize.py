@@ -8,6 +8,8 @@ import time
 import pytest
 
 import fusionline as fl
+from fusionline.study.runner import open_runner
+from fusionline.study.tolerance_check import check_tolerances
 
 SMALL_WELD_SEARCH = (
     "levels = 7",
@@ -107,10 +109,17 @@ def test_ctrl_c_and_a_second_call_carry_on(toy_study):
 
 
 def test_the_weld_search_recommends_a_fused_weld_and_reports_it(weld_study, command, open_report):
-    found = command.json("optimize", weld_study(*SMALL_WELD_SEARCH))
-    best = found["best"]
+    study = fl.Study.load(weld_study(*SMALL_WELD_SEARCH))
+    found = command.json("optimize", study.path)
+    best, initial = found["best"], found["initial_best"]
     assert best["fusion_margin_mm"] >= 0.3
-    assert best["life_h"] > found["initial_best"]["life_h"]
+
+    def holds(run):
+        with open_runner(study, 1) as runner:
+            return not check_tolerances(runner, {name: run[name] for name in study.file.variables}).breaches
+
+    assert holds(best)
+    assert best["life_h"] >= initial["life_h"] or not holds(initial)
     assert found["runs"]["creep"] <= 24 < found["runs"]["weld"]
 
     page = open_report(found["report"])

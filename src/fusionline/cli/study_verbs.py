@@ -123,14 +123,10 @@ def optimize(
         lines = [found.summary, *(f"Caution: {each}" for each in found.cautions)]
         if found.best:
             names = dict.fromkeys([*loaded.file.variables, *loaded.limits, *loaded.file.goal.outputs])
-            lines.append(
-                columns(
-                    [
-                        ("", "best", "best initial"),
-                        *((name, found.best[name], (found.initial_best or {}).get(name)) for name in names),
-                    ]
-                )
-            )
+            rows: list[tuple[object, ...]] = [("", "best", "best initial")]
+            rows += [(name, found.best[name], (found.initial_best or {}).get(name)) for name in names]
+            # The initial best knows nothing of tolerances, so it would flatter itself.
+            lines.append(columns([row[:2] for row in rows] if found.under_tolerances else rows))
         lines.append(
             f"Runs: {', '.join(f'{count} {stage}' for stage, count in found.runs.items())}. It stopped because "
             f"{found.stopped_because}."

@@ -95,8 +95,13 @@ def output_model(space: Space, points: FloatArray, values: FloatArray) -> Predic
         return np.column_stack(list(space.columns(at).values()))
 
     varies = np.ptp(table(points), axis=0) > 0
-    is_logged = 0 < LOG_ABOVE_RATIO * values.min() < values.max()
-    posterior = fit_posterior(table(points)[:, varies], np.log(values) if is_logged else values, "matern")
+    inputs = table(points)[:, varies]
+    posterior, is_logged = fit_posterior(inputs, values, "matern"), False
+    if 0 < LOG_ABOVE_RATIO * values.min() < values.max():
+        logged = fit_posterior(inputs, np.log(values), "matern")
+        jacobian = logged.response.sum()
+        if logged.free_energy + jacobian < posterior.free_energy:
+            posterior, is_logged = logged, True
 
     def predict(at: FloatArray) -> tuple[FloatArray, FloatArray, FloatArray]:
         mean, variance = posterior.predict(table(at)[:, varies])
