@@ -32,6 +32,7 @@ def explaining_arguments(function: Callable[Parameters, Result]) -> Callable[Par
                     ) from None
             raise
 
+    explained.__module__ = "fusionline"  # where pickle must find it
     return explained
 
 
