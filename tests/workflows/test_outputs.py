@@ -211,12 +211,11 @@ def test_a_sheet_replaces_only_a_spent_sheet(runs, tmp_path, verb):
     assert (tmp_path / "sheet.xlsx").read_bytes() == before
 
 
-def test_a_computed_studys_runs_do_not_replace_a_users_table(runs):
-    study = fl.new("solver", "solver")
-    fl.status(study, out="status.csv")
-    fl.status(study, out="status.csv")
+def test_a_computed_studys_runs_do_not_replace_a_users_table(runs, toy_study):
+    fl.status(toy_study, out="status.csv")
+    fl.status(toy_study, out="status.csv")
     with pytest.raises(fl.InputError, match="is not a table of runs"):
-        fl.status(study, out="runs.csv")
+        fl.status(toy_study, out="runs.csv")
 
 
 def test_a_bound_is_not_learned_as_a_value(runs):
