@@ -49,7 +49,7 @@ def test_a_search_killed_twenty_times_keeps_every_finished_run(toy_study):
 
     can_fork = "forkserver" in multiprocessing.get_all_start_methods()
     context = multiprocessing.get_context("forkserver" if can_fork else "spawn")
-    context.set_forkserver_preload([fl.optimize.__module__])  # so that the time goes on searching, not importing
+    context.set_forkserver_preload(["fusionline.workflows.optimize"])  # so that the time goes on searching
     chance, kept = random.Random(0), set()
     for kills, moment in enumerate(sorted(chance.sample(range(1, all_calls), KILLS)), 1):
         search = context.Process(target=fl.optimize, args=(toy_study,), kwargs={"seed": 0, "workers": 1})
