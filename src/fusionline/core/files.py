@@ -1,5 +1,6 @@
 """Text files in, and any file out without ever leaving half of one."""
 
+import hashlib
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -44,3 +45,8 @@ def write_text(path: Path, text: str) -> Path:
     with replacing(path) as scratch:
         scratch.write_text(text, encoding="utf-8")
     return path
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -3,7 +3,6 @@
 Each folder that we write to has a small file of receipts: what each output is, and a digest of it.
 """
 
-import hashlib
 import json
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -13,7 +12,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from fusionline.core.errors import InputError
-from fusionline.core.files import PathLike, write_text
+from fusionline.core.files import PathLike, file_digest, write_text
 
 RECEIPTS = ".fusionline-outputs.json"
 
@@ -48,7 +47,7 @@ def writing(path: Path, kind: Kind) -> Iterator[None]:
     yield
     with FileLock(path.with_name(f"{RECEIPTS}.lock")):
         receipts = {name: each for name, each in _receipts(path).items() if path.with_name(name).exists()}
-        write_text(path.with_name(RECEIPTS), json.dumps(receipts | {path.name: [kind.name, _digest(path)]}))
+        write_text(path.with_name(RECEIPTS), json.dumps(receipts | {path.name: [kind.name, file_digest(path)]}))
 
 
 def holding(*marks: bytes) -> Callable[[Path], bool]:
@@ -63,7 +62,7 @@ def holding(*marks: bytes) -> Callable[[Path], bool]:
 
 def _why_not(path: Path, kind: Kind) -> str | None:
     name, digest = _receipts(path).get(path.name, (None, None))
-    is_unedited = digest is not None and digest == _digest(path)
+    is_unedited = digest is not None and digest == file_digest(path)
     if is_unedited and name != kind.name:
         return f"holds {name}, not {kind.name}"
     if kind.is_to_fill_in:
@@ -79,8 +78,3 @@ def _receipts(path: Path) -> dict[str, list[str]]:
     except (OSError, ValueError):  # without them, files are still recognised by their contents
         return {}
     return receipts
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

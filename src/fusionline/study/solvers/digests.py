@@ -6,6 +6,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from fusionline.core.files import file_digest
+
 MISSING = "missing"
 LARGE_BYTES = 2**20
 COARSEST_FILE_TIME_S = 2  # FAT's. Within it, a second edit may leave a file's time as it was.
@@ -51,5 +53,4 @@ def _digest(path: Path) -> str:
         return hashlib.sha256(ascii(names).encode()).hexdigest()
     if not path.is_file():  # reading a pipe would empty it
         return MISSING
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return file_digest(path)
